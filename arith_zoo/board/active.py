@@ -1,0 +1,71 @@
+"""Active learning: practise most the steps that fail most."""
+
+import keras
+import numpy as np
+
+from arith_zoo.board.networks import decode, encode
+from arith_zoo.board.sampler import StepSampler
+from arith_zoo.core.digits import Array
+from arith_zoo.core.errors import require
+from arith_zoo.core.splits import draw_pairs
+
+_VALIDATION_STREAM = 1
+
+
+def step_weights(errors: Array, curiosity: float) -> Array:
+    """P = lambda * e / sum(e) + (1 - lambda) / steps, and uniform when no step fails."""
+    uniform = np.full(len(errors), 1 / len(errors))
+    return curiosity * errors / errors.sum() + (1 - curiosity) * uniform if errors.any() else uniform
+
+
+class ActiveLearning(keras.callbacks.Callback):
+    """After each epoch, reweights `sampler` by each step's teacher-forced error on validation pairs.
+
+    It adds `val_step_error`, the mean over the steps, to the epoch's logs.
+
+    Args:
+        sampler: the sampler that feeds `fit`.
+        curiosity: the paper's lambda. 0 keeps the steps uniform; 1 follows the errors alone.
+        validation_pairs: how many pairs to draw afresh after each epoch. Every step of each is tried.
+        network: the model to measure, if it is not the one being fitted. It must output confidences.
+    """
+
+    def __init__(
+        self,
+        sampler: StepSampler,
+        curiosity: float = 0.5,
+        *,
+        validation_pairs: int = 512,
+        network: keras.Model | None = None,
+    ) -> None:
+        super().__init__()
+        require(0 <= curiosity <= 1, "curiosity", "between 0 and 1")
+        require(validation_pairs > 0, "validation_pairs", "positive")
+        self.sampler = sampler
+        self.curiosity = curiosity
+        self.validation_pairs = validation_pairs
+        self.errors = np.zeros(sampler.task.steps)
+        self._network = network
+        self._writer: keras.Model | None = None
+
+    def set_model(self, model: keras.Model) -> None:
+        if self._writer is None or model is not self._model:
+            task = self.sampler.task
+            board = keras.Input(task.input_cells, dtype="int8")
+            network = model if self._network is None else self._network
+            self._writer = keras.Model(board, decode(network(encode(board)), task.threshold))
+        super().set_model(model)
+
+    def on_epoch_end(self, epoch: int, logs: dict[str, float] | None = None) -> None:
+        assert self._writer is not None
+        task = self.sampler.task
+        rng = np.random.default_rng([self.sampler.seed, epoch, _VALIDATION_STREAM])
+        trace = task.trace(*draw_pairs(rng, self.validation_pairs, task.highest, "validation"))
+        errors = []
+        for step in range(task.steps):
+            written = self._writer.predict_on_batch(trace.before(step)[:, task.input_rows])
+            errors.append((written != trace.written(step)[:, task.output_rows]).any(axis=(1, 2)).mean())
+        self.errors = np.array(errors)
+        self.sampler.weights = step_weights(self.errors, self.curiosity)
+        if logs is not None:
+            logs["val_step_error"] = float(self.errors.mean())

@@ -1,0 +1,53 @@
+"""The settings that make and measure one board or end-to-end network."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+from arith_zoo.board.tasks import get_task
+from arith_zoo.core.errors import require
+
+
+@dataclass(frozen=True)
+class BoardRecipe:
+    family: ClassVar[str] = "board"
+
+    name: str
+    task: str
+    hidden_layers: int
+    epochs: int
+    curiosity: float
+    """The paper's lambda: 0 draws the steps uniformly."""
+    hidden_units: int = 256
+    output: str = "sigmoid"
+    epoch_examples: int = 102_400
+    batch_size: int = 256
+    learning_rate: float = 0.002
+    decay_share: float = 0.6
+    """The last part of the run, over which the rate falls linearly to 1%. 0 keeps it constant."""
+    short_share: float = 0.2
+    validation_pairs: int = 512
+    test_pairs: int = 200_000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        get_task(self.task)
+        require(self.output in ("sigmoid", "softmax"), "output", "sigmoid or softmax")
+        require(0 < self.learning_rate < math.inf, "learning_rate", "positive and finite")
+        require(self.seed >= 0, "seed", "0 or more")
+        for share in ("curiosity", "decay_share", "short_share"):
+            require(0 <= getattr(self, share) <= 1, share, "between 0 and 1")
+        for count, most in _LIMITS.items():
+            require(1 <= getattr(self, count) <= most, count, f"between 1 and {most:,}")
+
+
+# Each keeps a run within a few gigabytes of memory.
+_LIMITS = {
+    "hidden_layers": 16,
+    "hidden_units": 4096,
+    "epochs": 100_000,
+    "epoch_examples": 5_000_000,
+    "batch_size": 65_536,
+    "validation_pairs": 100_000,
+    "test_pairs": 5_000_000,
+}

@@ -1,0 +1,83 @@
+"""A worked problem, and the worksheet on which a written algorithm records one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arith_zoo.core.digits import BLANK, Array, to_digits
+
+GIVEN = -1
+"""`written_at` of an operand's cell."""
+NEVER = np.iinfo(np.int16).max
+"""`written_at` of a cell that stays blank."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A batch of problems worked by one algorithm, which visits the same cells in all of them."""
+
+    board: Array
+    """(problems, rows, columns): the finished boards."""
+    written_at: Array
+    """(rows, columns): the step that writes each cell."""
+    reads: Array
+    """(steps, rows, columns): whether the step reads the cell."""
+    roles: tuple[str, ...]
+    """What each row holds: operand, carry, partial or answer."""
+
+    def before(self, step: int | Array) -> Array:
+        """The boards that `step` reads. `step` is one for all problems, or one for each."""
+        return np.where(self.written_at < np.reshape(step, (-1, 1, 1)), self.board, np.int8(BLANK))
+
+    def written(self, step: int | Array) -> Array:
+        """The cells that `step` writes, on otherwise blank boards."""
+        return np.where(self.written_at == np.reshape(step, (-1, 1, 1)), self.board, np.int8(BLANK))
+
+    def in_one_step(self) -> "Trace":
+        """The end-to-end form: no working, and one step that reads the operands and writes the answer."""
+        kept = [row for row, role in enumerate(self.roles) if role in ("operand", "answer")]
+        written_at = np.minimum(self.written_at[kept], 0)
+        return Trace(self.board[:, kept], written_at, written_at[None] == GIVEN, tuple(self.roles[row] for row in kept))
+
+
+class Worksheet:
+    """Records what an algorithm reads and writes. A cell is a row and a place; place 0 is the ones."""
+
+    A, B = 0, 1
+
+    def __init__(self, a: Array, b: Array, width: int) -> None:
+        self.width = width
+        self._rows = [to_digits(a, width), to_digits(b, width)]
+        self._written_at = [np.full(width, GIVEN, np.int16)] * 2
+        self._roles = ["operand"] * 2
+        self._reads: list[tuple[int, int, int]] = []
+        self._step = 0
+
+    def add_row(self, role: str) -> int:
+        self._rows.append(np.full_like(self._rows[0], BLANK))
+        self._written_at.append(np.full(self.width, NEVER, np.int16))
+        self._roles.append(role)
+        return len(self._rows) - 1
+
+    def read(self, row: int, place: int) -> Array | int:
+        """The cell's digit in every problem; 0 for a cell that is blank."""
+        column = self.width - 1 - place
+        if self._written_at[row][column] == NEVER:
+            return 0
+        self._reads.append((self._step, row, column))
+        return self._rows[row][:, column]
+
+    def write(self, row: int, place: int, digits: Array | int) -> None:
+        """Write one cell in every problem. A carry past the left edge has no cell and is dropped."""
+        if place < self.width:
+            column = self.width - 1 - place
+            self._rows[row][:, column] = digits
+            self._written_at[row][column] = self._step
+
+    def end_step(self) -> None:
+        self._step += 1
+
+    def trace(self) -> Trace:
+        reads = np.zeros((self._step, len(self._rows), self.width), bool)
+        reads[tuple(zip(*self._reads, strict=True))] = True
+        return Trace(np.stack(self._rows, axis=1), np.stack(self._written_at), reads, tuple(self._roles))

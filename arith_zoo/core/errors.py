@@ -1,0 +1,42 @@
+"""The error for a user's mistake, and the helpers that word it."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_ECHO_LIMIT = 60
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave. The command line prints it without a traceback."""
+
+
+def excerpt(value: object) -> str:
+    """`value` for a message: never long, whatever the user passed."""
+    if isinstance(value, int) and abs(value) >= 10**_ECHO_LIMIT:
+        return f"a number of more than {_ECHO_LIMIT} digits"
+    if not isinstance(value, (str, int, float, type(None))):
+        return f"a {type(value).__name__}"
+    text = repr(value)
+    return text if len(text) <= _ECHO_LIMIT else text[:_ECHO_LIMIT] + "..."
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a name outside `valid`, with the nearest valid name if it looks misspelt."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(name)[:_ECHO_LIMIT].lower(), names, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    return InputError(f"unknown {kind} {excerpt(name)}. {hint}")
+
+
+def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
+    if name not in table:
+        raise unknown(kind, name, table)
+    return table[name]
+
+
+def require(holds: bool, setting: str, rule: str) -> None:
+    if not holds:
+        raise InputError(f"{setting} must be {rule}")

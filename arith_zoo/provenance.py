@@ -1,0 +1,40 @@
+"""Where and with what a run was made, for its card."""
+
+import os
+import platform
+import subprocess
+from importlib import metadata
+from pathlib import Path
+
+_CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def commit() -> str | None:
+    """The checkout's commit, marked if the package's code differs from it. None for an installed copy."""
+    if not ((_CHECKOUT / ".git").exists() and (_CHECKOUT / "setup.cfg").exists()):
+        return None
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=_CHECKOUT, text=True, stderr=subprocess.DEVNULL).strip()
+
+    try:
+        return git("rev-parse", "HEAD") + ("-dirty" if git("status", "--porcelain", "arith_zoo") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def libraries() -> dict[str, str]:
+    import keras
+
+    backend = keras.backend.backend()
+    return {
+        "python": platform.python_version(),
+        "numpy": metadata.version("numpy"),
+        "keras": keras.__version__,
+        backend: __import__(backend).__version__,
+    }
+
+
+def hardware() -> str:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return f"{platform.machine()} CPU, {cores} {'core' if cores == 1 else 'cores'}"

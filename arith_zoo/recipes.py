@@ -1,0 +1,45 @@
+"""Every zoo entry's recipe, and changing its settings from text."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+
+from arith_zoo.board.recipe import BoardRecipe
+from arith_zoo.core.errors import InputError, excerpt, look_up
+
+Recipe = BoardRecipe
+
+
+def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardRecipe]:
+    """The rows of the paper's Table I, with one network size and one budget of examples."""
+    return [
+        BoardRecipe(f"{task}.end_to_end", f"{task}_end_to_end", hidden_layers, epochs, curiosity=0.0),
+        BoardRecipe(f"{task}.uniform", task, hidden_layers, epochs, curiosity=0.0),
+        BoardRecipe(f"{task}.active", task, hidden_layers, epochs, curiosity=0.5),
+    ]
+
+
+RECIPES: dict[str, Recipe] = {
+    recipe.name: recipe
+    for recipe in [
+        *_three_methods("add7", hidden_layers=1, epochs=80),
+        *_three_methods("mul7", hidden_layers=3, epochs=240),
+    ]
+}
+
+_KINDS = {int: "a whole number", float: "a number"}
+
+
+def resolve(name: str, settings: Iterable[str] = ()) -> Recipe:
+    """The recipe called `name`, with each "key=value" of `settings` applied."""
+    recipe = look_up("recipe", name, RECIPES)
+    current = {key: value for key, value in asdict(recipe).items() if key != "name"}
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"a setting is written key=value; got {excerpt(setting)}")
+        kind = type(look_up("setting", key, current))
+        try:
+            current[key] = kind(text)
+        except ValueError:
+            raise InputError(f"{key} must be {_KINDS[kind]}; got {excerpt(text)}") from None
+    return replace(recipe, **current)

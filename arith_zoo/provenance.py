@@ -1,6 +1,5 @@
 """Where and with what a run was made, for its card."""
 
-import os
 import platform
 import subprocess
 from importlib import metadata
@@ -33,8 +32,3 @@ def libraries() -> dict[str, str]:
         "keras": keras.__version__,
         backend: __import__(backend).__version__,
     }
-
-
-def hardware() -> str:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return f"{platform.machine()} CPU, {cores} {'core' if cores == 1 else 'cores'}"

@@ -5,8 +5,9 @@ from dataclasses import asdict, replace
 
 from arith_zoo.board.recipe import BoardRecipe
 from arith_zoo.core.errors import InputError, excerpt, look_up
+from arith_zoo.core.recipe import Recipe
 
-Recipe = BoardRecipe
+FAMILIES: dict[str, type[Recipe]] = {kind.family: kind for kind in (BoardRecipe,)}
 
 
 def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardRecipe]:

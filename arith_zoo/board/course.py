@@ -5,9 +5,10 @@ from keras import ops
 
 from arith_zoo.board.active import ActiveLearning
 from arith_zoo.board.losses import LOSSES
-from arith_zoo.board.networks import Tensor, build_network, encode
+from arith_zoo.board.networks import build_network, encode
 from arith_zoo.board.recipe import BoardRecipe
 from arith_zoo.board.sampler import StepSampler
+from arith_zoo.core.digits import Tensor
 from arith_zoo.training.course import Course, Row
 
 _FINAL_RATE_SHARE = 0.01
@@ -43,7 +44,7 @@ class BoardCourse(Course):
         digits = keras.Input(task.input_cells, dtype="int8")
         logits = keras.Model(self.network.input, self.network.get_layer("logits").output)
         self.trainer = keras.Model(digits, logits(encode(digits)))
-        self.trainer.compile(keras.optimizers.Adam(LateDecay(recipe)), LOSSES[recipe.output], jit_compile=True)
+        self.compile(keras.optimizers.Adam(LateDecay(recipe)), LOSSES[recipe.output])
 
     def run_epoch(self, epoch: int) -> Row:
         boards, targets = self._sampler.task.examples(*self._sampler.draw(epoch))

@@ -2,7 +2,8 @@
 
 from keras import ops
 
-from arith_zoo.board.networks import Tensor, encode
+from arith_zoo.board.networks import encode
+from arith_zoo.core.digits import Tensor
 
 _BOARD_AXES = (1, 2, 3)
 

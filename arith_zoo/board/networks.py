@@ -1,16 +1,13 @@
 """The MLP, and the tensor forms of its input and output."""
 
 import math
-from typing import Any
 
 import keras
 import numpy as np
 from keras import layers, ops
 
 from arith_zoo.board.tasks import Task
-from arith_zoo.core.digits import BLANK
-
-Tensor = Any
+from arith_zoo.core.digits import BLANK, Tensor
 
 
 def build_network(task: Task, hidden_layers: int, hidden_units: int, output: str, seed: int) -> keras.Model:

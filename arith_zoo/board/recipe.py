@@ -1,18 +1,27 @@
 """The settings that make and measure one board or end-to-end network."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from arith_zoo.board.tasks import get_task
+from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import require
+from arith_zoo.core.recipe import Recipe
+from arith_zoo.core.selection import Selection
+from arith_zoo.core.solver import Solver
+
+if TYPE_CHECKING:
+    import keras
+
+    from arith_zoo.training.course import Course
 
 
 @dataclass(frozen=True)
-class BoardRecipe:
+class BoardRecipe(Recipe):
     family: ClassVar[str] = "board"
 
-    name: str
     task: str
     hidden_layers: int
     epochs: int
@@ -39,6 +48,32 @@ class BoardRecipe:
             require(0 <= getattr(self, share) <= 1, share, "between 0 and 1")
         for count, most in _LIMITS.items():
             require(1 <= getattr(self, count) <= most, count, f"between 1 and {most:,}")
+
+    @property
+    def domain(self) -> Domain:
+        return get_task(self.task).domain
+
+    @property
+    def parts(self) -> dict[str, str]:
+        return {"the network": "learned", "laying out the operands, the step loop, reading the answer": "wiring"}
+
+    @property
+    def measures(self) -> dict[str, Selection]:
+        return {
+            "test": Selection(self.test_pairs, "test"),
+            "test, operands 0..999": Selection(self.test_pairs, "test", max_operand=999),
+            "validation": Selection(-(-self.test_pairs // 10), "validation"),
+        }
+
+    def begin(self, bricks: Mapping[str, "keras.Model"]) -> "Course":
+        from arith_zoo.board.course import BoardCourse
+
+        return BoardCourse(self)
+
+    def solver(self, model: "keras.Model") -> Solver:
+        from arith_zoo.board.solver import BoardSolver
+
+        return BoardSolver(self.name, get_task(self.task), model)
 
 
 # Each keeps a run within a few gigabytes of memory.

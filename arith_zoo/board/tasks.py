@@ -8,6 +8,7 @@ import numpy as np
 from arith_zoo.board.algorithms import Algorithm, column_addition, long_multiplication
 from arith_zoo.board.trace import Trace, Worksheet
 from arith_zoo.core.digits import Array
+from arith_zoo.core.domain import Domain, Span
 from arith_zoo.core.errors import look_up
 from arith_zoo.core.operations import ADD, MULTIPLY, Operation
 
@@ -31,6 +32,10 @@ class Task:
         """What the network reads at `step` of each problem, and what it should write, as digits."""
         trace = self.trace(a, b)
         return trace.before(step)[:, self.input_rows], trace.written(step)[:, self.output_rows]
+
+    @property
+    def domain(self) -> Domain:
+        return Domain(self.operation, (Span(0, self.highest),) * 2, trained_to=self.highest)
 
     @cached_property
     def layout(self) -> Trace:

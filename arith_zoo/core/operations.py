@@ -9,9 +9,21 @@ from typing import Any
 @dataclass(frozen=True)
 class Operation:
     name: str
-    symbol: str
-    oracle: Callable[[Any, Any], Any]
+    symbols: str
+    """The signs that ask for it in an expression, if any do."""
+    oracle: Callable[..., Any]
+
+
+def truncated_divmod(a: int, b: int) -> tuple[int, int]:
+    """As in C and bc: the quotient is cut toward zero, and the remainder takes the dividend's sign."""
+    quotient = abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+    return quotient, a - quotient * b
 
 
 ADD = Operation("add", "+", operator.add)
+SUBTRACT = Operation("subtract", "-", operator.sub)
 MULTIPLY = Operation("multiply", "*", operator.mul)
+DIVIDE = Operation("divide", "/%", truncated_divmod)
+
+ARITHMETIC = (ADD, SUBTRACT, MULTIPLY, DIVIDE)
+BY_SYMBOL = {symbol: operation for operation in ARITHMETIC for symbol in operation.symbols}

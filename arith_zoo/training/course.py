@@ -1,11 +1,12 @@
 """What a family supplies to the training loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import keras
 
-from arith_zoo.core.digits import Array
+from arith_zoo.core.digits import Array, Tensor
+from arith_zoo.runtime.devices import replicas
 
 Row = dict[str, float]
 """One epoch's line of history."""
@@ -14,7 +15,6 @@ Row = dict[str, float]
 class Course(ABC):
     epochs: int
     network: keras.Model
-    """The model to publish."""
     trainer: keras.Model
     """A compiled model that shares the network's weights."""
 
@@ -24,6 +24,15 @@ class Course(ABC):
 
     def resume_after(self, row: Row) -> None:  # noqa: B027
         """Restore whatever the epoch that gave `row` left for the next one."""
+
+    def compile(self, optimizer: keras.optimizers.Optimizer, loss: Callable[..., Tensor]) -> None:
+        # XLA cannot compile the exchange of gradients between replicas.
+        self.trainer.compile(optimizer, loss, jit_compile=len(replicas()) < 2)
+        optimizer.build(self.trainer.trainable_variables)
+
+    def finish(self) -> keras.Model:
+        """The model to save, once the last epoch has run."""
+        return self.network
 
     def fit(
         self, x: Array, y: Array, batch_size: int, epoch: int, callbacks: Sequence[keras.callbacks.Callback] = ()

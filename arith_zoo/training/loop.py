@@ -1,7 +1,9 @@
 """The training loop: resume, run an epoch, checkpoint."""
 
+import logging
 import math
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +12,26 @@ from tqdm import tqdm
 from arith_zoo.core.errors import InputError
 from arith_zoo.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from arith_zoo.training.course import Course
+from arith_zoo.training.events import event_log
 
 CHECKPOINT = "checkpoint.npz"
 
+log = logging.getLogger(__name__)
 
-def run_course(course: Course, folder: Path, label: str) -> Progress:
+
+def run_course(course: Course, folder: Path, label: str, *, tensorboard: bool = False) -> Progress:
     checkpoint = folder / CHECKPOINT
-    course.trainer.optimizer.build(course.trainer.trainable_variables)
     progress = Progress()
     if checkpoint.exists():
         progress = load_checkpoint(checkpoint, course.trainer)
         course.resume_after(progress.history[-1])
     done = len(progress.history)
-    with tqdm(range(done, course.epochs), desc=label, unit="epoch", initial=done, total=course.epochs) as bar:
+    if done:
+        log.info("Resuming after epoch %d of %d", done, course.epochs)
+    with (
+        event_log(folder / "tensorboard", progress.history) if tensorboard else nullcontext() as log_row,
+        tqdm(range(done, course.epochs), desc=label, unit="epoch", initial=done, total=course.epochs) as bar,
+    ):
         for epoch in bar:
             started = time.monotonic()
             row = course.run_epoch(epoch)
@@ -34,5 +43,7 @@ def run_course(course: Course, folder: Path, label: str) -> Progress:
             progress.history.append({"epoch": epoch + 1, **row})
             progress.seconds += time.monotonic() - started
             save_checkpoint(checkpoint, course.trainer, progress)
+            if log_row:
+                log_row(progress.history[-1])
             bar.set_postfix({name: row[name] for name in row if name == "loss" or name.startswith("val_")})
     return progress

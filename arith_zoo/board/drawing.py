@@ -1,0 +1,54 @@
+"""A network's finished board as a person would write it."""
+
+import numpy as np
+
+from arith_zoo.board.trace import Trace
+from arith_zoo.core.digits import BLANK, Array
+from arith_zoo.core.operations import Operation
+
+_LABEL_WIDTH = 7
+
+
+def draw_board(trace: Trace, board: Array, mistakes: Array, operation: Operation) -> str:
+    """Draw `board`, with each cell that differs from the one problem of `trace` in brackets.
+
+    Leading zeros and zero carries are on the board, but a person leaves them out, and so does this.
+
+    Args:
+        mistakes: (steps, rows, columns): where a step's output differed from the written method's.
+    """
+    right = trace.board[0]
+    rule = " " * _LABEL_WIDTH + "-" * (3 * board.shape[1])
+    lines = []
+    partials = 0
+    for row, role in enumerate(trace.roles):
+        wrong = board[row] != right[row]
+        nonzero = board[row] > 0
+        needed = nonzero if role == "carry" else np.maximum.accumulate(nonzero | (np.arange(len(wrong)) == len(wrong) - 1))
+        cells = "".join(map(_cell, board[row], needed, wrong))
+        label = {"operand": operation.symbols[0] if row else "", "carry": "carry", "answer": "="}.get(role)
+        if role == "partial":
+            partials += 1
+            label = f"* {right[1, -partials]}"
+        if row == 2 or (partials and row == len(board) - 2):
+            lines.append(rule)
+        if cells.strip():
+            lines.append(f"{label:<{_LABEL_WIDTH}}{cells}".rstrip())
+    return "\n".join([*lines, _verdict(right, mistakes)])
+
+
+def _cell(digit: int, needed: bool, wrong: bool) -> str:
+    if wrong:
+        return f"[{'_' if digit == BLANK else digit}]"
+    return f" {digit} " if needed else "   "
+
+
+def _verdict(right: Array, mistakes: Array) -> str:
+    steps = f"{len(mistakes)} {'step' if len(mistakes) == 1 else 'steps'}"
+    if not mistakes.any():
+        return f"{steps}, all right"
+    step, row, column = np.argwhere(mistakes)[0]
+    return (
+        f"{steps}; wrong cells are in [brackets]. The first mistake is at step {step} (from 0), in place"
+        f" {right.shape[1] - column} from the right of board row {row + 1}"
+    )

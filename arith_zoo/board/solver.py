@@ -1,0 +1,87 @@
+"""A board or end-to-end network as a `Solver`."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import keras
+import numpy as np
+
+from arith_zoo.board.drawing import draw_board
+from arith_zoo.board.rollout import record, roll_out
+from arith_zoo.board.tasks import Task
+from arith_zoo.board.trace import Trace
+from arith_zoo.core.digits import BLANK, Array, Tensor, from_digits, place_values, to_digits
+from arith_zoo.core.domain import Columns
+from arith_zoo.core.metrics import Rate, Report
+from arith_zoo.core.solver import Answer, Endpoint, Solver, tally
+from arith_zoo.runtime.compiled import compile_function, in_batches
+from arith_zoo.runtime.saved_model import checked
+
+_BATCH = 1024
+UNREADABLE = -1
+"""The SavedModel's answer where the network left a cell of the answer blank."""
+
+
+class BoardSolver(Solver):
+    def __init__(self, name: str, task: Task, model: keras.Model) -> None:
+        super().__init__(name, task.domain, model)
+        self._task = task
+        self._roll_out = compile_function(model, partial(roll_out, task, model))
+        self._record = compile_function(model, partial(record, task, model))
+
+    def _opening(self, columns: Columns) -> Array:
+        """Boards that hold the operands alone. No worked trace is in reach of the rollout."""
+        boards = np.full((len(columns[0]), *self._task.layout.written_at.shape), BLANK, np.int8)
+        boards[:, :2] = to_digits(np.array(columns).T, self._task.width)
+        return boards
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        digits = in_batches(self._roll_out, [self._opening(columns)], _BATCH)[:, -1]
+        return list(np.where((digits == BLANK).any(axis=1), None, from_digits(digits)).tolist())  # type: ignore[call-overload]
+
+    def _work(self, columns: Columns) -> tuple[Trace, Array, Array]:
+        """The written method's trace, the network's boards, and which of its steps went wrong in which cells."""
+        boards, writes = in_batches(self._record, [self._opening(columns)], _BATCH)
+        trace = self._task.trace(*np.array(columns))
+        return trace, boards, np.stack([writes[:, step] != trace.written(step) for step in range(self._task.steps)], 1)
+
+    def grade(self, columns: Columns) -> Report:
+        trace, boards, mistakes = self._work(columns)
+        wrong_digits = boards[:, -1] != trace.board[:, -1]
+        wrong_steps = mistakes.any(axis=(2, 3))
+        failed = wrong_steps.any(axis=1)
+        first_mistakes = np.bincount(wrong_steps[failed].argmax(axis=1), minlength=self._task.steps)
+        reached = len(boards) - np.cumsum(first_mistakes) + first_mistakes
+        report = tally(
+            columns,
+            wrong_digits.any(axis=1).tolist(),
+            any_step=Rate(int(failed.sum()), len(boards)),
+            per_digit=Rate(int(wrong_digits.sum()), wrong_digits.size),
+        )
+        return replace(report, by_step=dict(enumerate(map(Rate, first_mistakes.tolist(), reached.tolist()))))
+
+    def show(self, a: int, b: int) -> str:
+        trace, boards, mistakes = self._work(self.domain.check(self.name, ([a], [b])))
+        return draw_board(trace, boards[0], mistakes[0], self._task.operation)
+
+    def endpoint(self) -> Endpoint:
+        import tensorflow as tf
+
+        task = self._task
+        places = place_values(task.width)
+
+        def solve(a: Tensor, b: Tensor) -> dict[str, Tensor]:
+            pairs = tf.stack([a, b], axis=1)
+            (pairs,) = checked((pairs >= 0) & (pairs <= task.highest), f"operands must be {self.domain}", pairs)
+            operands = tf.cast(pairs[..., None] // places % 10, tf.int8)
+            board = tf.pad(operands, [(0, 0), (0, len(task.layout.roles) - 2), (0, 0)], constant_values=BLANK)
+            digits = tf.cast(roll_out(task, self.model, board)[:, -1], tf.int64)
+            readable = tf.reduce_all(digits != BLANK, axis=1)
+            return {"answer": tf.where(readable, tf.reduce_sum(digits * places, axis=1), UNREADABLE)}
+
+        return Endpoint(solve, [tf.TensorSpec([None], tf.int64, name) for name in "ab"])
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        answers = saved_model.solve(*np.array(columns))["answer"].numpy().tolist()
+        return [None if answer == UNREADABLE else answer for answer in answers]

@@ -1,0 +1,91 @@
+"""The record of one model: how it was made and what it scored. Only code writes it."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arith_zoo.core.files import parse_json, reading, write_json
+from arith_zoo.core.metrics import Rate
+from arith_zoo.core.recipe import Recipe
+from arith_zoo.core.selection import Selection
+from arith_zoo.recipes import FAMILIES
+
+if TYPE_CHECKING:
+    import keras
+
+FORMAT_VERSION = 1
+CARD = "card.json"
+
+
+@dataclass(frozen=True)
+class Result:
+    selection: Selection
+    report: dict[str, Any]
+    """As `Report.to_json` gives it."""
+
+    @property
+    def wrong(self) -> Rate:
+        return Rate.from_json(self.report["whole_answer"])
+
+
+@dataclass(frozen=True)
+class Card:
+    recipe: Recipe
+    commit: str | None
+    libraries: dict[str, str]
+    hardware: str
+    training_seconds: float
+    parameters: int
+    weights_sha256: str
+    bricks: dict[str, str]
+    """The weight hash of each published brick inside the model."""
+    certificate: dict[str, Any] | None
+    results: dict[str, Result]
+
+    @property
+    def headline(self) -> Result:
+        return next(iter(self.results.values()))
+
+    @property
+    def status(self) -> str:
+        return "certified" if self.certificate and self.certificate["holds"] else "tested"
+
+    def write(self, folder: Path) -> None:
+        recipe = self.recipe
+        # For people and other programs. `read` ignores these, since they follow from the rest.
+        derived = {
+            "name": recipe.name,
+            "family": recipe.family,
+            "domain": str(recipe.domain),
+            "parts": recipe.parts,
+            "status": self.status,
+            "seed": getattr(recipe, "seed", None),
+        }
+        results = {
+            label: {"selection": result.selection.changed(), **result.report} for label, result in self.results.items()
+        }
+        write_json(folder / CARD, FORMAT_VERSION, {**derived, **asdict(self), "results": results})
+
+    @classmethod
+    def read(cls, folder: Path) -> "Card":
+        with reading(folder / CARD):
+            stored = parse_json((folder / CARD).read_bytes(), FORMAT_VERSION)
+            stored["recipe"] = FAMILIES[stored["family"]](**stored["recipe"])
+            stored["results"] = {
+                label: Result(Selection(**report.pop("selection")), report)
+                for label, report in stored["results"].items()
+            }
+            card = cls(**{name: stored[name] for name in cls.__dataclass_fields__})
+            if not all(result.wrong.n for result in [card.headline, *card.results.values()]):
+                raise ValueError("a result counts no problem")
+            return card
+
+
+def weights_hash(model: "keras.Model") -> str:
+    """Archives hold timestamps, so the weights are hashed and not the file."""
+    digest = hashlib.sha256()
+    for weight in model.get_weights():
+        digest.update(f"{weight.dtype.name}{weight.shape}".encode())
+        digest.update(weight.astype(weight.dtype.newbyteorder("<")).tobytes())
+    return digest.hexdigest()

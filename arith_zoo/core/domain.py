@@ -1,0 +1,121 @@
+"""Which problems a model takes, and the refusal of all others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arith_zoo.core.digits import MAX_DIGITS, to_text
+from arith_zoo.core.errors import InputError, excerpt
+from arith_zoo.core.operations import ARITHMETIC, DIVIDE, Operation
+
+Columns = tuple[list[Any], ...]
+"""A batch of problems: for each operand, a list of Python integers, or of tuples of them."""
+
+_LONGEST = 10**MAX_DIGITS - 1
+
+
+@dataclass(frozen=True)
+class Span:
+    """The values of one operand."""
+
+    low: int
+    high: int
+    size: int | None = None
+    """The number of components, if the operand is a vector."""
+
+    @classmethod
+    def of_digits(cls, digits: int, *, signed: bool = True, size: int | None = None) -> "Span":
+        return cls(-(10**digits - 1) * signed, 10**digits - 1, size)
+
+    def __str__(self) -> str:
+        values = f"{to_text(self.low)}..{to_text(self.high)}"
+        if self.high > 10**20:
+            values = f"{'signed' if self.low < 0 else 'non-negative'}, up to {len(to_text(self.high)):,} digits"
+        return values if self.size is None else f"{self.size}-vectors of {values}"
+
+
+@dataclass(frozen=True)
+class Domain:
+    operation: Operation
+    spans: tuple[Span, ...]
+    ordered: bool = False
+    """Whether a must be at least b."""
+    trained_to: int | None = None
+    """Pairs in 0..trained_to are split into train, validation and test. None if nothing was held out."""
+
+    def __str__(self) -> str:
+        spans = self.spans[:1] if len(set(self.spans)) == 1 else self.spans
+        return " and ".join(map(str, spans)) + (", a >= b" if self.ordered else "")
+
+    def covers(self, problem: Sequence[Any]) -> bool:
+        inside = all(
+            span.low <= part <= span.high
+            for span, operand in zip(self.spans, problem, strict=True)
+            for part in (operand if span.size else [operand])
+        )
+        return inside and not (self.ordered and problem[0] < problem[1]) and not self._divides_by_zero(problem)
+
+    def _divides_by_zero(self, problem: Sequence[Any]) -> bool:
+        return self.operation is DIVIDE and problem[1] == 0
+
+    def check(self, model: str, operands: Sequence[Any]) -> Columns:
+        """`operands` as lists of Python integers, if `model`, which has this domain, takes them all."""
+        if len(operands) != len(self.spans):
+            raise InputError(f"{model} takes {len(self.spans)} sequences of operands; got {len(operands)}")
+        columns = tuple(_column(values, span.size) for values, span in zip(operands, self.spans, strict=True))
+        if len(set(map(len, columns))) > 1:
+            lengths = " and ".join(str(len(column)) for column in columns)
+            raise InputError(f"the operand sequences must be of equal length; got {lengths}")
+        if self.operation is DIVIDE and 0 in columns[1]:
+            raise ZeroDivisionError("division by zero" + _where(columns[1].index(0), columns))
+        # Plain spans hold every problem if they hold the extremes, and those are quick to find.
+        plain = not (self.ordered or any(span.size for span in self.spans))
+        if columns[0] and not (plain and all(self.covers(list(map(end, columns))) for end in (min, max))):
+            for index, problem in enumerate(zip(*columns, strict=True)):
+                if not self.covers(problem):
+                    raise self._refusal(model, problem, _where(index, columns))
+        return columns
+
+    def _refusal(self, model: str, problem: Sequence[Any], where: str) -> InputError:
+        given = " and ".join(
+            f"({', '.join(map(excerpt, operand))})" if isinstance(operand, tuple) else excerpt(operand)
+            for operand in problem
+        )
+        if self.operation not in ARITHMETIC:
+            advice = "The long.* models work on integers of any length"
+        elif max(map(abs, problem)) > _LONGEST:
+            advice = f"No model takes more than the {MAX_DIGITS:,} digits of long.{self.operation.name}"
+        else:
+            advice = f"long.{self.operation.name} covers them"
+        return InputError(f"{model} takes operands {self}; got {given}{where}. {advice}.")
+
+
+def _where(index: int, columns: Columns) -> str:
+    return f" at index {index}" if len(columns[0]) > 1 else ""
+
+
+def _column(values: Any, size: int | None) -> list[Any]:
+    items = _items(values)
+    if size is None:
+        return items if set(map(type, items)) <= {int} else list(map(_integer, items))
+    vectors = [tuple(_column(item, None)) for item in items]
+    for vector in vectors:
+        if len(vector) != size:
+            raise InputError(f"each operand must be a vector of {size} integers; got one of {len(vector)}")
+    return vectors
+
+
+def _items(values: Any) -> list[Any]:
+    if hasattr(values, "__array__"):
+        values = np.asarray(values).tolist()
+    if isinstance(values, (str, bytes, Mapping)) or not isinstance(values, Sequence):
+        raise InputError(f"operands come in sequences, as in solve([2, 30], [4, 50]); got {excerpt(values)}")
+    return list(values)
+
+
+def _integer(value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, (int, np.integer)):
+        raise InputError(f"operands must be integers; got {excerpt(value)}")
+    return int(value)

@@ -1,0 +1,136 @@
+"""Which problems to measure a model on. A card stores the selection beside each result."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from arith_zoo.core.domain import Columns, Domain, Span
+from arith_zoo.core.errors import InputError, look_up, require
+from arith_zoo.core.hard_cases import hard_cases
+from arith_zoo.core.splits import SPLITS, distinct_pairs, in_split
+
+MAX_PROBLEMS = 100_000_000
+BATCH = 16_384
+"""Problems to a job. It bounds memory, and is the unit of work on a cluster."""
+
+Problem = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`count` problems, uniform on the domain unless a field narrows them."""
+
+    count: int = 10_000
+    split: str | None = None
+    """Of the pairs that training could have drawn, keep only this split."""
+    max_operand: int | None = None
+    digits: tuple[int, ...] | None = None
+    """The exact length of each operand. One number serves for all."""
+    max_digits: int | None = None
+    """Give each operand a length of its own, uniform on 1..max_digits."""
+    hard: int | None = None
+    """In place of a sample, the classic hard cases at this many digits."""
+    exhaustive: bool = False
+    """In place of a sample, every problem."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(1 <= self.count <= MAX_PROBLEMS, "count", f"between 1 and {MAX_PROBLEMS:,}")
+        require(self.seed >= 0, "seed", "0 or more")
+        require((self.max_operand or 0) >= 0, "max_operand", "0 or more")
+        if self.split is not None:
+            look_up("split", self.split, SPLITS)
+        if self.digits is not None:
+            object.__setattr__(self, "digits", tuple(self.digits))
+        shapes = [self.digits, self.max_digits, self.hard, (self.exhaustive or self.max_operand is not None) or None]
+        if sum(shape is not None for shape in shapes) > 1:
+            raise InputError("choose one of digits, max_digits, hard, and max_operand or exhaustive")
+
+    def changed(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+    def sample(self, count: int) -> "Selection":
+        """At most `count` problems of the same kind."""
+        return replace(self, count=min(count, self.count), exhaustive=False)
+
+    def batches(self, domain: Domain) -> Iterator[Columns]:
+        problems = iter(self._problems(domain))
+        found = False
+        while batch := list(islice(problems, BATCH)):
+            found = True
+            yield tuple(map(list, zip(*batch, strict=True)))
+        if not found:
+            raise InputError(f"no problem of this selection lies in the domain, which is {domain}")
+
+    def _problems(self, domain: Domain) -> Iterable[Problem]:
+        if self.split is not None and domain.trained_to is None:
+            raise InputError("this model was not trained on a split of its problems, so it has none to choose")
+        longest = min(span.high for span in domain.spans) if self.hard else max(span.high for span in domain.spans)
+        for length in filter(lambda n: n is not None, [*(self.digits or ()), self.max_digits, self.hard]):
+            fits = length is not None and 1 <= length <= longest.bit_length() and 10 ** (length - 1) <= longest
+            require(fits, "an operand's length", f"at least 1 and within the domain, which is {domain}")
+        if self.hard:
+            require(len(domain.spans) == 2 and not domain.spans[0].size, "a model for hard cases", "of two numbers")
+            return self._kept(domain, hard_cases(self.hard, signed=domain.spans[0].low < 0))
+        limit = self.max_operand
+        spans = [s if limit is None else Span(max(s.low, -limit), min(s.high, limit), s.size) for s in domain.spans]
+        if self.exhaustive:
+            return self._kept(domain, _every_problem(spans))
+        if self.split and domain.trained_to == domain.spans[0].high and not (self.digits or self.max_digits):
+            return self._distinct(domain, spans[0].high, self.split)
+        return islice(self._drawn(domain, spans), self.count)
+
+    def _distinct(self, domain: Domain, highest: int, split: str) -> Iterator[Problem]:
+        a, b = distinct_pairs(np.random.default_rng(self.seed), self.count, highest, split)
+        return filter(domain.covers, zip(map(int, a), map(int, b), strict=True))
+
+    def _kept(self, domain: Domain, problems: Iterable[Problem]) -> Iterator[Problem]:
+        covered = filter(domain.covers, problems)
+        if self.split is None or domain.trained_to is None:
+            yield from covered
+            return
+        while batch := list(islice(covered, BATCH)):
+            # A pair past the training range is in no split, and fair to test on.
+            unseen = np.array([max(problem) > domain.trained_to for problem in batch])
+            a, b = np.array([(0, 0) if new else problem for problem, new in zip(batch, unseen, strict=True)]).T
+            yield from (batch[index] for index in np.flatnonzero(unseen | in_split(a, b, self.split)))
+
+    def _drawn(self, domain: Domain, spans: list[Span]) -> Iterator[Problem]:
+        rng = random.Random(self.seed)
+        lengths = self.digits * len(spans) if self.digits and len(self.digits) == 1 else self.digits
+        require(lengths is None or len(lengths) == len(spans), "digits", f"one length, or {len(spans)}")
+
+        def number(span: Span, length: int | None) -> int:
+            if length is None:
+                return rng.randint(span.low, span.high)
+            least = 10 ** (length - 1) if length > 1 else 0
+            magnitude = rng.randint(least, max(least, min(10**length - 1, span.high)))
+            return -magnitude if span.low < 0 and rng.random() < 0.5 else magnitude
+
+        def operand(index: int) -> Any:
+            span = spans[index]
+            length = lengths[index] if lengths else self.max_digits and rng.randint(1, self.max_digits)
+            return tuple(number(span, length) for _ in range(span.size)) if span.size else number(span, length)
+
+        # Rounds of a fixed size make a smaller count a prefix of a larger one.
+        while kept := list(self._kept(domain, (tuple(map(operand, range(len(spans)))) for _ in range(512)))):
+            yield from kept
+
+
+def _every_problem(spans: list[Span]) -> Iterator[Problem]:
+    components = [span for span in spans for _ in range(span.size or 1)]
+    shape = [max(0, span.high - span.low + 1) for span in components]
+    total = math.prod(shape)
+    if total > MAX_PROBLEMS:
+        raise InputError(f"an exhaustive run is limited to {MAX_PROBLEMS:,} problems; narrow it with max_operand")
+    for start in range(0, total, BATCH):
+        indices = np.unravel_index(np.arange(start, min(start + BATCH, total)), shape)
+        values = iter([(index + span.low).tolist() for index, span in zip(indices, components, strict=True)])
+        columns = [zip(*islice(values, span.size), strict=True) if span.size else next(values) for span in spans]
+        yield from zip(*columns, strict=True)

@@ -1,0 +1,77 @@
+"""A function of a model, compiled for the back end in use."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import keras
+import numpy as np
+
+from arith_zoo.core.digits import Array
+
+Compiled = Callable[..., Any]
+
+
+def on_jax() -> bool:
+    return bool(keras.backend.backend() == "jax")
+
+
+def precision(float64: bool) -> AbstractContextManager[Any]:
+    """JAX rounds float64 to float32 unless asked. This asks for the current thread and block alone."""
+    if float64 and on_jax():
+        import jax
+
+        scope: AbstractContextManager[Any] = jax.enable_x64()
+        return scope
+    return nullcontext()
+
+
+def compile_function(
+    model: keras.Model, function: Compiled, *, signature: Sequence[keras.InputSpec] | None = None, float64: bool = False
+) -> Compiled:
+    """`function` from NumPy arrays to NumPy arrays. Each call reads the model's current weights.
+
+    XLA compiles once for each input shape, so callers keep shapes few with `bucket`. Given a
+    `signature`, TensorFlow instead builds one plain graph for all shapes.
+    """
+    if on_jax():
+        import jax
+
+        @jax.jit
+        def stateless(values: list[Any], *inputs: Any) -> Any:
+            with keras.StatelessScope(list(zip(model.variables, values, strict=True))):
+                return function(*inputs)
+
+        def run(*inputs: Array) -> Any:
+            return stateless([variable.value for variable in model.variables], *inputs)
+    else:
+        import tensorflow as tf
+
+        specs = signature and [tf.TensorSpec(spec.shape, spec.dtype) for spec in signature]
+        run = tf.function(function, input_signature=specs, jit_compile=signature is None, autograph=False)
+
+    def call(*inputs: Array) -> Any:
+        with precision(float64):
+            return keras.tree.map_structure(np.asarray, run(*inputs))
+
+    return call
+
+
+def bucket(size: int) -> int:
+    """The least power of two that holds `size`."""
+    return 1 << (size - 1).bit_length()
+
+
+def in_batches(function: Compiled, inputs: Sequence[Array], most: int) -> Any:
+    """`function` over the rows of `inputs`, in batches of one row or of a power of four, up to `most`."""
+    outputs = []
+    for start in range(0, len(inputs[0]), most):
+        batch = [rows[start : start + most] for rows in inputs]
+        size = len(batch[0])
+        padded = min(most, 4 ** (((size - 1).bit_length() + 1) // 2))
+        if padded > size:
+            batch = [np.concatenate([rows, np.repeat(rows[-1:], padded - size, axis=0)]) for rows in batch]
+        outputs.append(function(*batch))
+    if len(outputs) == 1 and isinstance(outputs[0], np.ndarray):
+        return outputs[0][: len(inputs[0])]
+    return keras.tree.map_structure(lambda *parts: np.concatenate(parts)[: len(inputs[0])], *outputs)

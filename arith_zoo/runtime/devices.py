@@ -1,0 +1,42 @@
+"""Where the networks run. Both back ends take a GPU by themselves; this finds out, and spreads training."""
+
+import os
+import platform
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from arith_zoo.runtime.compiled import on_jax
+
+
+def describe() -> str:
+    if on_jax():
+        import jax
+
+        gpus = [device.device_kind for device in jax.local_devices() if device.platform != "cpu"]
+    else:
+        import tensorflow as tf
+
+        details = map(tf.config.experimental.get_device_details, tf.config.get_visible_devices("GPU"))
+        gpus = [each.get("device_name", "GPU") for each in details]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return ", ".join(gpus) or f"{platform.machine()} CPU, {cores} {'core' if cores == 1 else 'cores'}"
+
+
+def replicas() -> list[str]:
+    """TensorFlow's GPUs or, without any, its logical CPUs. JAX trains on its first device."""
+    if on_jax():
+        return []
+    import tensorflow as tf
+
+    return [device.name for device in tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")]
+
+
+def training_scope() -> AbstractContextManager[Any]:
+    """Models built in this scope train on every replica."""
+    devices = replicas()
+    if len(devices) < 2:
+        return nullcontext()
+    import tensorflow as tf
+
+    scope: AbstractContextManager[Any] = tf.distribute.MirroredStrategy(devices).scope()
+    return scope

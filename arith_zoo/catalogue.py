@@ -18,7 +18,7 @@ A *certified* entry passes `arith-zoo verify`; a *tested* one rests on its resul
 
 
 def cards() -> dict[str, Card]:
-    return {name: Card.read(store.locate(name)) for name in store.names()}
+    return {name: store.card(name) for name in store.names()}
 
 
 def kinds(card: Card) -> str:
@@ -26,7 +26,7 @@ def kinds(card: Card) -> str:
     return ", ".join(kind for kind in ("learned", "constructed", "wiring") if kind in card.recipe.parts.values())
 
 
-def flags(selection: Selection) -> str:
+def as_flags(selection: Selection) -> str:
     """The flags of `evaluate` that ask for `selection`."""
     given = {**({} if selection.exhaustive or selection.hard else {"count": selection.count}), **selection.changed()}
     if selection.digits:
@@ -45,7 +45,7 @@ def readme() -> str:
         for name, card in entries.items()
     ]
     results = [
-        [f"`{name}`", label, str(result.wrong), f"`{flags(result.selection)}`"]
+        [f"`{name}`", label, str(result.wrong), f"`{as_flags(result.selection)}`"]
         for name, card in entries.items()
         for label, result in card.results.items()
     ]

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -20,8 +19,6 @@ from arith_zoo.evaluation import measure
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -81,7 +78,7 @@ def _make(recipe: Recipe, folder: Path, tensorboard: bool) -> Card:
     from arith_zoo.runtime.compiled import precision
     from arith_zoo.training.loop import run_course
 
-    log.info("Running on %s, with %s", devices.describe(), keras.backend.backend())
+    devices.announce()
     origin = stored_run(recipe, folder)
     if origin is None:
         origin = {"commit": provenance.commit(), "libraries": provenance.libraries(), "hardware": devices.describe()}

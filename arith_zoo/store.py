@@ -57,6 +57,10 @@ def locate(source: Source) -> Path:
     return folder
 
 
+def card(name: Source) -> Card:
+    return Card.read(locate(name))
+
+
 def path(name: Source) -> Path:
     """The path of a model's `model.keras`, for `keras.models.load_model`."""
     folder = locate(name)
@@ -80,8 +84,8 @@ def read_model(folder: Path, recipe: Recipe) -> "keras.Model":
 def load(name: Source) -> Solver:
     """The solver of a zoo name, or of the folder that a training run wrote."""
     folder = locate(name)
-    card = Card.read(folder)
-    model = read_model(folder, card.recipe)
-    if weights_hash(model) != card.weights_sha256:
+    stored = Card.read(folder)
+    model = read_model(folder, stored.recipe)
+    if weights_hash(model) != stored.weights_sha256:
         raise InputError(f"{folder / MODEL} is damaged: its weights do not match the hash in {CARD}")
-    return card.recipe.solver(model)
+    return stored.recipe.solver(model)

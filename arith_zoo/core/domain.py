@@ -8,7 +8,7 @@ import numpy as np
 
 from arith_zoo.core.digits import MAX_DIGITS, to_text
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.core.operations import ARITHMETIC, DIVIDE, Operation
+from arith_zoo.core.operations import ARITHMETIC, BY_SYMBOL, DIVIDE, Operation
 
 Columns = tuple[list[Any], ...]
 """A batch of problems: for each operand, a list of Python integers, or of tuples of them."""
@@ -59,6 +59,11 @@ class Domain:
 
     def _divides_by_zero(self, problem: Sequence[Any]) -> bool:
         return self.operation is DIVIDE and problem[1] == 0
+
+    def require_symbol(self, model: str, symbol: str) -> None:
+        if symbol not in self.operation.symbols:
+            wanted = BY_SYMBOL[symbol].name
+            raise InputError(f"{model} does {self.operation.name}, not {wanted}; long.{wanted} does that")
 
     def check(self, model: str, operands: Sequence[Any]) -> Columns:
         """`operands` as lists of Python integers, if `model`, which has this domain, takes them all."""

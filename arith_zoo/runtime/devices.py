@@ -1,9 +1,12 @@
 """Where the networks run. Both back ends take a GPU by themselves; this finds out, and spreads training."""
 
+import logging
 import os
 import platform
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+
+import keras
 
 from arith_zoo.runtime.compiled import on_jax
 
@@ -20,6 +23,10 @@ def describe() -> str:
         gpus = [each.get("device_name", "GPU") for each in details]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return ", ".join(gpus) or f"{platform.machine()} CPU, {cores} {'core' if cores == 1 else 'cores'}"
+
+
+def announce() -> None:
+    logging.getLogger(__name__).info("Running on %s, with %s", describe(), keras.backend.backend())
 
 
 def replicas() -> list[str]:

@@ -1,0 +1,83 @@
+"""The command line. Standard output holds results alone; a user's mistake gets a line, not a traceback."""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+
+from absl import flags
+
+from arith_zoo.cli import evaluate, listing, solve, train
+from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
+
+COMMANDS: dict[str, ModuleType] = {
+    "list": listing,
+    "solve": solve,
+    "train": train,
+    "evaluate": evaluate,
+}
+"""Each module has a docstring for its help, `define(flags)` and `run(flags, *words)`, which returns the exit status."""
+
+_HELP = {"-h", "-help", "--help", "help"}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # TensorFlow is silent only if both are set before it is imported.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    log = logging.getLogger("arith_zoo")
+    handler, log.propagate = logging.StreamHandler(), False
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        status = _run(*(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Without this Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (InputError, ZeroDivisionError, OSError) as error:
+        log.error("error: %s", " ".join([str(error), *getattr(error, "__notes__", [])]))
+        return 1
+    except KeyboardInterrupt as interrupt:
+        log.error("\n%s", " ".join(["Stopped.", *getattr(interrupt, "__notes__", [])]))
+        return _INTERRUPTED
+    finally:
+        log.removeHandler(handler)
+        log.propagate = True
+
+
+def _run(name: str = "--help", *arguments: str) -> int:
+    if name in _HELP:
+        print("usage: arith-zoo COMMAND [--help]\n")
+        for each, module in COMMANDS.items():
+            print(f"  {each:<10}{str(module.__doc__).splitlines()[0]}")
+        return 0
+    command = look_up("command", name, COMMANDS)
+    values = flags.FlagValues()
+    command.define(values)
+    if _HELP & set(arguments) - {"help"}:
+        described = [f"  --{key}\n      {values[key].help}" for key in values]
+        print("\n".join([str(command.__doc__).strip(), "", *described]).strip())
+        return 0
+    words = _parse(values, arguments)
+    if words and not getattr(command, "TAKES_WORDS", False):
+        raise InputError(f"{name} takes only flags; got {excerpt(words[0])}. See arith-zoo {name} --help")
+    return int(command.run(values, *words))
+
+
+def _parse(values: flags.FlagValues, arguments: Sequence[str]) -> list[str]:
+    """Set the flags, and return the other words."""
+    # A leading space hides "-7*3" from absl, which would take it for a flag.
+    hidden = {f" {word}": word for word in arguments if re.match(r"-+[^-A-Za-z]", word)}
+    try:
+        _, *words = values(["arith-zoo", *(f" {word}" if f" {word}" in hidden else word for word in arguments)])
+    except flags.UnrecognizedFlagError as error:
+        raise unknown("flag", f"--{error.flagname}", [f"--{key}" for key in values] or ["--help"]) from None
+    except flags.Error as error:
+        raise InputError(str(error)[:300]) from None
+    return [hidden.get(word, word) for word in words]

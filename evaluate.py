@@ -1,0 +1,8 @@
+"""The same as `arith-zoo evaluate`."""
+
+import sys
+
+from arith_zoo.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["evaluate", *sys.argv[1:]]))

@@ -24,7 +24,9 @@ def draw_board(trace: Trace, board: Array, mistakes: Array, operation: Operation
     for row, role in enumerate(trace.roles):
         wrong = board[row] != right[row]
         nonzero = board[row] > 0
-        needed = nonzero if role == "carry" else np.maximum.accumulate(nonzero | (np.arange(len(wrong)) == len(wrong) - 1))
+        needed = (
+            nonzero if role == "carry" else np.maximum.accumulate(nonzero | (np.arange(len(wrong)) == len(wrong) - 1))
+        )
         cells = "".join(map(_cell, board[row], needed, wrong))
         label = {"operand": operation.symbols[0] if row else "", "carry": "carry", "answer": "="}.get(role)
         if role == "partial":

@@ -1,0 +1,74 @@
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+from arith_zoo import store
+from arith_zoo.cli import main
+
+ROOT = Path(__file__).parent.parent
+TINY = ["epochs=3", "epoch_examples=512", "hidden_units=16", "validation_pairs=16", "test_pairs=50"]
+
+
+def tiny_training(folder, *more):
+    """The arguments of a run that takes a few seconds."""
+    return ["train", "--recipe=add7.active", f"--out={folder}", *(f"--set={each}" for each in TINY), *more]
+
+
+def python(*arguments, env=None, check=True, **options):
+    """Run a fresh interpreter."""
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **(env or {})}, **options)
+    assert not check or done.returncode == 0, done.stderr[-3000:]
+    return done
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        return Outcome(main(list(map(str, arguments))), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Runs a command that must fail with a short message and no output, and gives the message."""
+
+    def run(*arguments):
+        outcome = cli(*arguments)
+        assert (outcome.status, outcome.out) == (1, "")
+        message = outcome.err.splitlines()[-1]
+        assert message.startswith("error: ") and len(message) < 500
+        return message
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "tiny"
+    assert main(tiny_training(folder)) == 0
+    return folder
+
+
+@pytest.fixture
+def scratch_zoo(tmp_path, monkeypatch):
+    """A copy of the zoo that a test may change."""
+    monkeypatch.setattr(store, "ZOO", shutil.copytree(store.ZOO, tmp_path / "zoo"))
+    return store.ZOO

@@ -1,0 +1,59 @@
+import runpy
+
+import keras
+import numpy as np
+import pytest
+import tensorflow_datasets as tfds
+from conftest import ROOT
+
+import arith_zoo
+import arith_zoo.datasets
+from arith_zoo.board.tasks import TASKS
+from arith_zoo.core.digits import one_hot
+from arith_zoo.core.splits import in_split
+from arith_zoo.datasets import arith_steps
+
+MODELS = {
+    "add7": "add7.active",
+    "mul7": "mul7.active",
+    "add7_end_to_end": "add7.end_to_end",
+    "mul7_end_to_end": "mul7.end_to_end",
+}
+
+
+@pytest.fixture(autouse=True)
+def small_splits(monkeypatch):
+    monkeypatch.setattr(arith_steps, "_EXAMPLES", {"train": 280, "validation": 70, "test": 70})
+
+
+def examples(dataset):
+    return next(dataset.batch(10_000).as_numpy_iterator())
+
+
+@pytest.mark.parametrize("config", TASKS)
+def test_a_config_holds_the_tasks_steps_and_fits_its_model(config, tmp_path):
+    splits = tfds.load(f"arith_steps/{config}", data_dir=tmp_path)
+    assert set(splits) == {"train", "validation", "test"}
+    for split, dataset in splits.items():
+        found = examples(dataset)
+        assert set(found) == {"a", "b", "step", "board", "target"}
+        assert in_split(found["a"], found["b"], split).all()
+        board, target = TASKS[config].examples(found["a"], found["b"], found["step"])
+        assert (found["board"] == one_hot(board)).all() and (found["target"] == one_hot(target)).all()
+
+    pairs = tfds.load(f"arith_steps/{config}", split="train", as_supervised=True, data_dir=tmp_path)
+    model = keras.models.load_model(arith_zoo.path(MODELS[config]))
+    model.compile(keras.optimizers.Adam(1e-6), "binary_crossentropy")
+    assert model.fit(pairs.batch(256), shuffle=False, verbose=0).history["loss"][0] < 0.2
+
+
+def test_generation_is_deterministic(tmp_path):
+    first, second = (examples(tfds.load("arith_steps/add7", split="train", data_dir=tmp_path / d)) for d in "xy")
+    assert all(np.array_equal(first[key], second[key]) for key in first)
+
+
+def test_the_entry_for_tfds_build_makes_the_same_dataset(tmp_path):
+    entry = runpy.run_path(str(ROOT / "datasets" / "arith_steps" / "arith_steps_dataset_builder.py"))["Builder"]
+    assert issubclass(entry, arith_zoo.datasets.ArithSteps) and entry.name == "arith_steps"
+    info = tfds.builder("arith_steps/mul7", data_dir=tmp_path).info
+    assert (str(info.version), info.supervised_keys) == ("1.0.0", ("board", "target")) and "Nollet" in info.citation

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from arith_zoo.board.tasks import TASKS
+from arith_zoo.core.digits import BLANK, from_digits
+from arith_zoo.core.metrics import Rate
+from arith_zoo.core.splits import SPLITS, distinct_pairs, draw_pairs, in_split
+
+
+def problems(task, count=300):
+    a, b = np.random.default_rng(0).integers(0, task.highest + 1, (2, count))
+    return np.append(a, [0, task.highest]), np.append(b, [0, task.highest])
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_the_last_row_is_the_answer(task):
+    a, b = problems(task)
+    assert from_digits(task.trace(a, b).board[:, -1]).tolist() == list(map(task.operation.oracle, a, b))
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_steps_build_the_board_and_read_only_what_is_written(task):
+    trace = task.trace(*problems(task))
+    board = trace.before(0)
+    for step in range(task.steps):
+        assert (board == trace.before(step)).all()
+        assert (board[:, trace.reads[step]] != BLANK).all()
+        written = trace.written(step)
+        assert (written != BLANK).any() and (board[written != BLANK] == BLANK).all()
+        board = np.maximum(board, written)
+    assert (board == trace.board).all()
+
+
+def test_the_boards_have_the_papers_sizes():
+    assert (TASKS["mul7"].input_cells, TASKS["mul7"].steps) == ((12, 7), 35)
+    assert (TASKS["add7"].input_cells, TASKS["add7"].steps) == ((4, 7), 7)
+
+
+def test_a_worked_product_writes_every_zero():
+    trace = TASKS["mul7"].trace(np.array([2873]), np.array([1946]))
+    assert from_digits(trace.board[0, 3::2]).tolist() == [2873 * 6, 2873 * 40, 2873 * 900, 2873 * 1000, 5590858]
+    assert trace.board[0, 2].tolist() == [0, 0, 1, 5, 4, 1, BLANK]
+    assert np.argwhere(trace.reads[8]).tolist() == [[0, 6], [1, 5], [4, 5]]
+
+
+def test_each_unordered_pair_is_in_one_split():
+    a, b = np.divmod(np.arange(300**2), 300)
+    member = {split: in_split(a, b, split) for split in SPLITS}
+    assert (sum(each.astype(int) for each in member.values()) == 1).all()
+    assert (member["test"] == in_split(b, a, "test")).all()
+    assert [round(each.mean(), 2) for each in member.values()] == [0.8, 0.1, 0.1]
+
+
+def test_the_split_rule_never_changes():
+    assert np.flatnonzero(in_split(np.arange(60), np.full(60, 1946), "test")).tolist() == [8, 17, 37, 46]
+
+
+def test_draws_keep_to_their_split():
+    rng = np.random.default_rng(1)
+    assert in_split(*draw_pairs(rng, 5000, 3162, "train", short_share=0.5), "train").all()
+    a, b = distinct_pairs(rng, 5000, 999, "test")
+    assert in_split(a, b, "test").all() and len(set(zip(a, b, strict=True))) == 5000
+
+
+@pytest.mark.parametrize(("k", "n", "low", "high"), [(81, 263, 0.2553, 0.3662), (0, 20, 0, 0.1611), (29, 29, 0.883, 1)])
+def test_wilson_intervals(k, n, low, high):
+    assert Rate(k, n).interval() == pytest.approx((low, high), abs=1e-4)

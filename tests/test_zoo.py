@@ -1,0 +1,81 @@
+import json
+import zipfile
+
+import pytest
+import tensorflow as tf
+from conftest import ROOT, python
+
+import arith_zoo
+from arith_zoo import catalogue, store
+from arith_zoo.evaluation import remeasure
+from arith_zoo.recipes import RECIPES
+
+# Loads with Keras and TensorFlow alone, and compares one call of each artifact.
+STRANGER = """
+import json, sys, keras, numpy as np, tensorflow as tf
+from pathlib import Path
+agree = {}
+for folder in map(Path, sys.argv[1:]):
+    saved = tf.saved_model.load(str(folder / "saved_model"))
+    specs = saved.signatures["serve"].structured_input_signature[1]
+    rng = np.random.default_rng(0)
+    inputs = {name: rng.integers(1, 3, [n or 4 for n in s.shape]).astype(s.dtype.name) for name, s in specs.items()}
+    theirs = tf.nest.flatten(saved.signatures["serve"](**inputs))
+    if folder.name.startswith("long."):  # Their .keras files hold our layers.
+        agree[folder.name] = all(np.isfinite(each).all() for each in theirs)
+        continue
+    model, many = keras.models.load_model(folder / "model.keras"), len(inputs) > 1
+    ours = tf.nest.flatten(model([inputs[each.name] for each in model.inputs] if many else next(iter(inputs.values()))))
+    agree[folder.name] = all(np.allclose(x, y, atol=1e-4) for x, y in zip(ours, theirs, strict=True))
+assert "arith_zoo" not in sys.modules
+print(json.dumps(agree))
+"""
+
+
+def test_every_recipe_is_published():
+    assert arith_zoo.names() == list(RECIPES)
+
+
+def test_every_entry_loads_without_this_package(tmp_path):
+    done = python("-c", STRANGER, *map(store.locate, RECIPES), cwd=tmp_path)
+    assert json.loads(done.stdout) == dict.fromkeys(RECIPES, True)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_an_entry_is_what_its_card_says(name):
+    card, solver = store.card(name), arith_zoo.load(name)
+    assert card.recipe == RECIPES[name]
+    assert card.commit and "dirty" not in card.commit
+    assert card.bricks == {brick: store.card(brick).weights_sha256 for brick in card.recipe.bricks}
+    with zipfile.ZipFile(arith_zoo.path(name)) as archive:
+        assert not json.loads(archive.read("config.json")).get("compile_config")
+
+    assert remeasure(solver, card.headline, 500)[1]
+    (problems,) = card.headline.selection.sample(16).batches(solver.domain)
+    saved = tf.saved_model.load(str(store.locate(name) / "saved_model"))
+    assert solver.answer_with(saved, problems) == solver.solve(*problems)
+
+
+def test_remeasuring_notices_a_model_that_is_worse_than_the_card():
+    assert not remeasure(arith_zoo.load("mul7.end_to_end"), store.card("mul7.active").headline, 500)[1]
+
+
+def test_the_saved_model_refuses_an_operand_outside_the_domain():
+    saved = tf.saved_model.load(str(store.locate("mul7.active") / "saved_model"))
+    assert saved.solve([2873], [1946])["answer"].numpy().tolist() == [5590858]
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"0\.\.3162"):
+        saved.solve([3163], [1])
+
+
+@pytest.mark.parametrize("task", ["add7", "mul7"])
+def test_the_three_methods_had_one_budget(task):
+    recipes = [store.card(f"{task}.{method}").recipe for method in ("end_to_end", "uniform", "active")]
+    assert len({recipe.epochs * recipe.epoch_examples for recipe in recipes}) == 1
+
+
+def test_the_catalogue_is_generated_from_the_cards():
+    assert (ROOT / "zoo" / "README.md").read_text(encoding="utf-8") == catalogue.readme()
+
+
+def test_the_zoo_is_under_40_mb():
+    assert sum(file.stat().st_size for file in store.ZOO.rglob("*")) < 40e6

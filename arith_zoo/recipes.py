@@ -4,10 +4,14 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from arith_zoo.board.recipe import BoardRecipe
+from arith_zoo.bricks.recipes import WIRINGS, BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
+from arith_zoo.bricks.table import BRICKS
 from arith_zoo.core.errors import InputError, excerpt, look_up
 from arith_zoo.core.recipe import Recipe
 
-FAMILIES: dict[str, type[Recipe]] = {kind.family: kind for kind in (BoardRecipe,)}
+FAMILIES: dict[str, type[Recipe]] = {
+    kind.family: kind for kind in (BoardRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe)
+}
 
 
 def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardRecipe]:
@@ -24,6 +28,11 @@ RECIPES: dict[str, Recipe] = {
     for recipe in [
         *_three_methods("add7", hidden_layers=1, epochs=80),
         *_three_methods("mul7", hidden_layers=3, epochs=240),
+        *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),
+        LearnedBrickRecipe("brick.digit_multiply", epochs=10),
+        LearnedBrickRecipe("brick.separator", epochs=40),
+        LearnedBrickRecipe("brick.quotient_selector", epochs=10),
+        *((LongRecipe if name.startswith("long.") else CircuitRecipe)(name) for name in WIRINGS),
     ]
 }
 
@@ -38,6 +47,8 @@ def resolve(name: str, settings: Iterable[str] = ()) -> Recipe:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
             raise InputError(f"a setting is written key=value; got {excerpt(setting)}")
+        if not current:
+            raise InputError(f"{name} learns nothing, so it has no settings and no seed")
         kind = type(look_up("setting", key, current))
         try:
             current[key] = kind(text)

@@ -106,7 +106,7 @@ def _make(recipe: Recipe, folder: Path, tensorboard: bool) -> Card:
         parameters=model.count_params(),
         weights_sha256=weights_hash(model),
         bricks={name: weights_hash(brick) for name, brick in bricks.items()},
-        certificate=certificate and {"holds": certificate.holds, **asdict(certificate)},
+        certificate={"holds": certificate.holds, **asdict(certificate)} if certificate else None,
         results={label: Result(each, measure(solver, each).to_json()) for label, each in recipe.measures.items()},
     )
     card.write(folder)

@@ -7,6 +7,7 @@ With no flag that selects problems, it repeats the first result of the model's c
 
 import json
 from dataclasses import fields, replace
+from typing import Any
 
 from absl import flags
 
@@ -56,7 +57,9 @@ def run(values: flags.FlagValues) -> int:
 
 
 def _selection(values: flags.FlagValues, recipe: Recipe) -> Selection:
-    given = {field.name: values[field.name].value for field in fields(Selection) if values[field.name].present}
+    given: dict[str, Any] = {
+        field.name: values[field.name].value for field in fields(Selection) if values[field.name].present
+    }
     headline = next(iter(recipe.measures.values()))
     if "digits" in given:
         try:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from arith_zoo.core.certificate import Certificate
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.solver import Solver
@@ -24,6 +25,11 @@ class Recipe(ABC):
     float64: ClassVar[bool] = False
 
     name: str
+
+    @property
+    def key(self) -> str:
+        """The name without its family: `add` for `brick.add`."""
+        return self.name.partition(".")[2]
 
     @property
     @abstractmethod
@@ -51,30 +57,9 @@ class Recipe(ABC):
     @abstractmethod
     def solver(self, model: "keras.Model") -> Solver: ...
 
-    def certify(self, model: "keras.Model") -> "Certificate | None":
+    def certify(self, model: "keras.Model") -> Certificate | None:
         """The finite checks from which exactness at every length follows, for a family that has them."""
         return None
 
     def register_layers(self) -> None:  # noqa: B027
         """Make the model's custom layers, if it has any, known to Keras."""
-
-
-@dataclass(frozen=True)
-class Check:
-    """One network compared with its reference on every input that it can be given."""
-
-    part: str
-    inputs: int
-    margin: float | None
-    """The least lead of the right class over any other. None for a part that chooses no class."""
-    failure: str | None = None
-    """The first input that went wrong, with what came out."""
-
-
-@dataclass(frozen=True)
-class Certificate:
-    checks: tuple[Check, ...]
-
-    @property
-    def holds(self) -> bool:
-        return not any(check.failure for check in self.checks)

@@ -62,14 +62,14 @@ def bucket(size: int) -> int:
     return 1 << (size - 1).bit_length()
 
 
-def in_batches(function: Compiled, inputs: Sequence[Array], most: int) -> Any:
-    """`function` over the rows of `inputs`, in batches of one row or of a power of four, up to `most`."""
+def in_batches(function: Compiled, inputs: Sequence[Array], most: int, *, pad: bool = True) -> Any:
+    """`function` over the rows of `inputs`, at most `most` at a time. `pad` rounds a batch up to a power of four."""
     outputs = []
     for start in range(0, len(inputs[0]), most):
         batch = [rows[start : start + most] for rows in inputs]
         size = len(batch[0])
         padded = min(most, 4 ** (((size - 1).bit_length() + 1) // 2))
-        if padded > size:
+        if pad and padded > size:
             batch = [np.concatenate([rows, np.repeat(rows[-1:], padded - size, axis=0)]) for rows in batch]
         outputs.append(function(*batch))
     if len(outputs) == 1 and isinstance(outputs[0], np.ndarray):

@@ -1,0 +1,36 @@
+"""Check the certified entries on every input that their parts can be given.
+
+usage: arith-zoo verify [--model=NAME_OR_FOLDER]
+
+It prints how many inputs each part was tried on, and the smallest lead of the right class over any other.
+A part that chooses no class must give the right number exactly. The exit status is 1 if a check fails.
+"""
+
+from collections.abc import Iterable
+
+from absl import flags
+
+from arith_zoo.verification import certified_names, verify
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_string("model", None, "A zoo name or a run folder. Default: every certified entry.", values)
+
+
+def run(values: flags.FlagValues) -> int:
+    return int(not report([values.model] if values.model else certified_names()))
+
+
+def report(sources: Iterable[str]) -> bool:
+    """Print each model's checks, and say whether all of them hold."""
+    failures = 0
+    for source in sources:
+        checks = list(verify(source))
+        print(source)
+        for check in checks:
+            margin = "exact" if check.margin is None else f"margin {check.margin:.2f}"
+            outcome = f"FAILED: {check.failure}" if check.failure else f"{check.inputs:>9,} inputs  {margin}"
+            print(f"  {check.part:<34}{outcome}", flush=True)
+        failures += sum(bool(check.failure) for check in checks)
+    print(f"Failed checks: {failures}" if failures else "Every check holds.")
+    return not failures

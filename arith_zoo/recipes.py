@@ -31,7 +31,7 @@ RECIPES: dict[str, Recipe] = {
         *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),
         LearnedBrickRecipe("brick.digit_multiply", epochs=10),
         LearnedBrickRecipe("brick.separator", epochs=40),
-        LearnedBrickRecipe("brick.quotient_selector", epochs=10),
+        LearnedBrickRecipe("brick.quotient_selector", epochs=30),
         *((LongRecipe if name.startswith("long.") else CircuitRecipe)(name) for name in WIRINGS),
     ]
 }

@@ -23,7 +23,9 @@ class BrickCourse(Course):
         self._inputs = np.array(recipe.brick.every_input())
         self._answers = recipe.brick.reference(self._inputs)
         self.epochs = recipe.epochs
-        self.network = self.trainer = initialise(recipe.key, recipe.seed)
+        self.network = initialise(recipe.key, recipe.seed)
+        # A model of its own, so that the saved network holds no optimizer.
+        self.trainer = keras.Model(self.network.input, self.network.output)
         rate = keras.optimizers.schedules.CosineDecay(recipe.learning_rate, recipe.epochs * _UPDATES_AN_EPOCH)
         self.compile(keras.optimizers.Adam(rate), _cross_entropy)
 

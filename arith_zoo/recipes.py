@@ -2,24 +2,27 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from functools import partial
 
 from arith_zoo.board.recipe import BoardRecipe
 from arith_zoo.bricks.recipes import WIRINGS, BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
 from arith_zoo.bricks.table import BRICKS
 from arith_zoo.core.errors import InputError, excerpt, look_up
 from arith_zoo.core.recipe import Recipe
+from arith_zoo.grid.recipe import GridRecipe
 
 FAMILIES: dict[str, type[Recipe]] = {
-    kind.family: kind for kind in (BoardRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe)
+    kind.family: kind for kind in (BoardRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe, GridRecipe)
 }
 
 
 def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardRecipe]:
     """The rows of the paper's Table I, with one network size and one budget of examples."""
+    recipe = partial(BoardRecipe, hidden_layers=hidden_layers, epochs=epochs)
     return [
-        BoardRecipe(f"{task}.end_to_end", f"{task}_end_to_end", hidden_layers, epochs, curiosity=0.0),
-        BoardRecipe(f"{task}.uniform", task, hidden_layers, epochs, curiosity=0.0),
-        BoardRecipe(f"{task}.active", task, hidden_layers, epochs, curiosity=0.5),
+        recipe(f"{task}.end_to_end", task=f"{task}_end_to_end", curiosity=0.0),
+        recipe(f"{task}.uniform", task=task, curiosity=0.0),
+        recipe(f"{task}.active", task=task, curiosity=0.5),
     ]
 
 
@@ -33,6 +36,10 @@ RECIPES: dict[str, Recipe] = {
         LearnedBrickRecipe("brick.separator", epochs=40),
         LearnedBrickRecipe("brick.quotient_selector", epochs=30),
         *((LongRecipe if name.startswith("long.") else CircuitRecipe)(name) for name in WIRINGS),
+        GridRecipe("grid.add", epochs=20),
+        GridRecipe("grid.subtract", epochs=20),
+        GridRecipe("grid.multiply", epochs=120),
+        GridRecipe("grid.divide", epochs=120),
     ]
 }
 

@@ -24,7 +24,7 @@ def test_steps_build_the_board_and_read_only_what_is_written(task):
     board = trace.before(0)
     for step in range(task.steps):
         assert (board == trace.before(step)).all()
-        assert (board[:, trace.reads[step]] != BLANK).all()
+        assert (board[:, trace.read_by(step)] != BLANK).all()
         written = trace.written(step)
         assert (written != BLANK).any() and (board[written != BLANK] == BLANK).all()
         board = np.maximum(board, written)
@@ -40,7 +40,7 @@ def test_a_worked_product_writes_every_zero():
     trace = TASKS["mul7"].trace(np.array([2873]), np.array([1946]))
     assert from_digits(trace.board[0, 3::2]).tolist() == [2873 * 6, 2873 * 40, 2873 * 900, 2873 * 1000, 5590858]
     assert trace.board[0, 2].tolist() == [0, 0, 1, 5, 4, 1, BLANK]
-    assert np.argwhere(trace.reads[8]).tolist() == [[0, 6], [1, 5], [4, 5]]
+    assert np.argwhere(trace.read_by(8)).tolist() == [[0, 6], [1, 5], [4, 5]]
 
 
 def test_each_unordered_pair_is_in_one_split():

@@ -5,6 +5,7 @@ import numpy as np
 
 from arith_zoo.board.networks import decode, encode
 from arith_zoo.board.sampler import StepSampler
+from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import require
 from arith_zoo.core.splits import draw_pairs
@@ -50,22 +51,24 @@ class ActiveLearning(keras.callbacks.Callback):
 
     def set_model(self, model: keras.Model) -> None:
         if self._writer is None or model is not self._model:
-            task = self.sampler.task
-            board = keras.Input(task.input_cells, dtype="int8")
-            network = model if self._network is None else self._network
-            self._writer = keras.Model(board, decode(network(encode(board)), task.threshold))
+            self._writer = self._on_digits(model if self._network is None else self._network)
         super().set_model(model)
+
+    def _on_digits(self, network: keras.Model) -> keras.Model:
+        """A model from the digits that a step reads to those that `network` writes."""
+        task = get_task(self.sampler.task.name)
+        board = keras.Input(task.input_cells, dtype="int8")
+        return keras.Model(board, decode(network(encode(board)), task.threshold))
 
     def on_epoch_end(self, epoch: int, logs: dict[str, float] | None = None) -> None:
         assert self._writer is not None
         task = self.sampler.task
         rng = np.random.default_rng([self.sampler.seed, epoch, _VALIDATION_STREAM])
-        trace = task.trace(*draw_pairs(rng, self.validation_pairs, task.highest, "validation"))
-        errors = []
-        for step in range(task.steps):
-            written = self._writer.predict_on_batch(trace.before(step)[:, task.input_rows])
-            errors.append((written != trace.written(step)[:, task.output_rows]).any(axis=(1, 2)).mean())
-        self.errors = np.array(errors)
+        a, b = draw_pairs(rng, self.validation_pairs, task.highest, "validation")
+        steps = np.arange(task.steps).repeat(len(a))
+        inputs, targets = task.examples(np.tile(a, task.steps), np.tile(b, task.steps), steps)
+        written = np.concatenate([self._writer.predict_on_batch(each) for each in np.split(inputs, task.steps)])
+        self.errors = (written != targets).reshape(task.steps, len(a), -1).any(axis=2).mean(axis=1)
         self.sampler.weights = step_weights(self.errors, self.curiosity)
         if logs is not None:
             logs["val_step_error"] = float(self.errors.mean())

@@ -3,7 +3,7 @@ cells are the network's only step counter."""
 
 from collections.abc import Callable
 
-from arith_zoo.board.trace import Worksheet
+from arith_zoo.board.worksheet import Worksheet
 from arith_zoo.core.digits import Array
 
 Algorithm = Callable[[Worksheet], None]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from arith_zoo.board.trace import Trace
 from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.operations import Operation
+from arith_zoo.core.trace import Trace
 
 _LABEL_WIDTH = 7
 

@@ -6,11 +6,11 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from arith_zoo.board.tasks import Task
+from arith_zoo.board.tasks import BoardTask
 from arith_zoo.core.digits import BLANK, Tensor
 
 
-def build_network(task: Task, hidden_layers: int, hidden_units: int, output: str, seed: int) -> keras.Model:
+def build_network(task: BoardTask, hidden_layers: int, hidden_units: int, output: str, seed: int) -> keras.Model:
     """One-hot board in, a confidence for each digit of each cell out. Stock layers only."""
     seeds = np.random.SeedSequence(seed).generate_state(hidden_layers + 1) >> 1
     kernels = [keras.initializers.GlorotUniform(int(each)) for each in seeds]

@@ -18,17 +18,15 @@ if TYPE_CHECKING:
     from arith_zoo.training.course import Course
 
 
-@dataclass(frozen=True)
-class BoardRecipe(Recipe):
-    family: ClassVar[str] = "board"
+@dataclass(frozen=True, kw_only=True)
+class StepRecipe(Recipe):
+    """Of any network that learns from worked steps."""
 
-    task: str
     hidden_layers: int
     epochs: int
     curiosity: float
     """The paper's lambda: 0 draws the steps uniformly."""
     hidden_units: int = 256
-    output: str = "sigmoid"
     epoch_examples: int = 102_400
     batch_size: int = 256
     learning_rate: float = 0.002
@@ -40,14 +38,25 @@ class BoardRecipe(Recipe):
     seed: int = 0
 
     def __post_init__(self) -> None:
-        get_task(self.task)
-        require(self.output in ("sigmoid", "softmax"), "output", "sigmoid or softmax")
         require(0 < self.learning_rate < math.inf, "learning_rate", "positive and finite")
         require(self.seed >= 0, "seed", "0 or more")
         for share in ("curiosity", "decay_share", "short_share"):
             require(0 <= getattr(self, share) <= 1, share, "between 0 and 1")
         for count, most in _LIMITS.items():
             require(1 <= getattr(self, count) <= most, count, f"between 1 and {most:,}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoardRecipe(StepRecipe):
+    family: ClassVar[str] = "board"
+
+    task: str
+    output: str = "sigmoid"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        get_task(self.task)
+        require(self.output in ("sigmoid", "softmax"), "output", "sigmoid or softmax")
 
     @property
     def domain(self) -> Domain:

@@ -10,6 +10,7 @@ from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import require
 from arith_zoo.core.splits import draw_pairs
+from arith_zoo.core.task import Task
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -25,11 +26,13 @@ class StepSampler:
         seed: with the epoch number and the weights, it fixes every example.
     """
 
-    def __init__(self, task: str, *, epoch_examples: int = 102_400, short_share: float = 0.0, seed: int = 0) -> None:
+    def __init__(
+        self, task: str | Task, *, epoch_examples: int = 102_400, short_share: float = 0.0, seed: int = 0
+    ) -> None:
         require(epoch_examples > 0, "epoch_examples", "positive")
         require(0 <= short_share <= 1, "short_share", "between 0 and 1")
         require(seed >= 0, "seed", "0 or more")
-        self.task = get_task(task)
+        self.task = task if isinstance(task, Task) else get_task(task)
         self.epoch_examples = epoch_examples
         self.short_share = short_share
         self.seed = seed

@@ -9,12 +9,12 @@ import numpy as np
 
 from arith_zoo.board.drawing import draw_board
 from arith_zoo.board.rollout import record, roll_out
-from arith_zoo.board.tasks import Task
-from arith_zoo.board.trace import Trace
+from arith_zoo.board.tasks import BoardTask
 from arith_zoo.core.digits import BLANK, Array, Tensor, from_digits, place_values, to_digits
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.solver import Answer, Endpoint, Solver, tally
+from arith_zoo.core.trace import Trace
 from arith_zoo.runtime.compiled import compile_function, in_batches
 from arith_zoo.runtime.saved_model import checked
 
@@ -24,7 +24,7 @@ UNREADABLE = -1
 
 
 class BoardSolver(Solver):
-    def __init__(self, name: str, task: Task, model: keras.Model) -> None:
+    def __init__(self, name: str, task: BoardTask, model: keras.Model) -> None:
         super().__init__(name, task.domain, model)
         self._task = task
         self._roll_out = compile_function(model, partial(roll_out, task, model))

@@ -1,4 +1,4 @@
-"""The one definition of each problem, for the datasets, training and evaluation alike."""
+"""The problems of a fixed board."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,30 +6,29 @@ from functools import cached_property
 import numpy as np
 
 from arith_zoo.board.algorithms import Algorithm, column_addition, long_multiplication
-from arith_zoo.board.trace import Trace, Worksheet
+from arith_zoo.board.worksheet import Worksheet, in_one_step
 from arith_zoo.core.digits import Array
 from arith_zoo.core.domain import Domain, Span
 from arith_zoo.core.errors import look_up
-from arith_zoo.core.operations import ADD, MULTIPLY, Operation
+from arith_zoo.core.operations import ADD, MULTIPLY
+from arith_zoo.core.task import Task
+from arith_zoo.core.trace import Trace
 
 
 @dataclass(frozen=True)
-class Task:
-    name: str
-    operation: Operation
+class BoardTask(Task):
+    """Its operands stop at `highest`, so that every answer fits the board."""
+
     algorithm: Algorithm
-    highest: int
-    """Operands are 0..highest, so that every answer fits the board."""
     width: int = 7
     end_to_end: bool = False
 
     def trace(self, a: Array, b: Array) -> Trace:
         sheet = Worksheet(a, b, self.width)
         self.algorithm(sheet)
-        return sheet.trace().in_one_step() if self.end_to_end else sheet.trace()
+        return in_one_step(sheet.trace()) if self.end_to_end else sheet.trace()
 
     def examples(self, a: Array, b: Array, step: int | Array) -> tuple[Array, Array]:
-        """What the network reads at `step` of each problem, and what it should write, as digits."""
         trace = self.trace(a, b)
         return trace.before(step)[:, self.input_rows], trace.written(step)[:, self.output_rows]
 
@@ -45,7 +44,7 @@ class Task:
 
     @property
     def steps(self) -> int:
-        return len(self.layout.reads)
+        return self.layout.steps
 
     @property
     def input_rows(self) -> slice:
@@ -73,8 +72,8 @@ class Task:
 
 
 _STEP_TASKS = [
-    Task("add7", ADD, column_addition, highest=4_999_999),
-    Task("mul7", MULTIPLY, long_multiplication, highest=3162),
+    BoardTask("add7", ADD, 4_999_999, column_addition),
+    BoardTask("mul7", MULTIPLY, 3162, long_multiplication),
 ]
 
 TASKS = {
@@ -84,5 +83,5 @@ TASKS = {
 }
 
 
-def get_task(name: str) -> Task:
+def get_task(name: str) -> BoardTask:
     return look_up("task", name, TASKS)

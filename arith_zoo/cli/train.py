@@ -41,10 +41,10 @@ def run(values: flags.FlagValues) -> int:
         if (folder / store.RUN).exists():
             stop.add_note(f"{folder} keeps the last finished epoch; repeat the command to resume.")
         raise
-    for label, result in store.card(folder).results.items():
-        print(f"{label}: wrong on {result.wrong}")
     if values.publish:
         from arith_zoo.publishing import publish
 
         log.info("Published %s", publish(folder))
+    for label, result in store.card(folder).results.items():
+        print(f"{label}: wrong on {result.wrong}")
     return 0

@@ -1,0 +1,138 @@
+"""The finite check behind a grid rule. docs/exactness.md gives the induction that uses it.
+
+Which inputs the rule reads is taken from its weights. The states that those inputs can be in are a product:
+each cell of the window is off the board, or unwritten, or finished with any values that its kind can hold.
+That includes every state of every board, in whatever order its cells come to be written.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+import keras
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from arith_zoo.core.certificate import Certificate, Check, margins
+from arith_zoo.core.digits import BLANK, Array
+from arith_zoo.grid.layout import OFF, SYMBOLS, A, B, Cell, Layout
+from arith_zoo.grid.networks import encode, live_inputs, window_scores
+from arith_zoo.runtime.compiled import compile_function, in_batches
+
+MOST_STATES = 5_000_000
+
+_LENGTHS = range(1, 6)
+"""They repeat each band and each group of columns from its least up to three times: all that a window can span."""
+
+_PLACES = [f"{row} {side}".strip() or "own" for row in ("upper", "", "lower") for side in ("left", "", "right")]
+
+States = frozenset[tuple[int, ...]]
+Surroundings = tuple[int, ...]
+"""The kinds of a window's nine cells in reading order, `OFF` where there is none."""
+
+
+def surroundings(layout: Layout, lengths: range = _LENGTHS) -> set[Surroundings]:
+    boards = (np.pad(layout.kinds(m, n), 1, constant_values=OFF) for m, n in product(lengths, repeat=2))
+    return {tuple(each) for kinds in boards for each in sliding_window_view(kinds, (3, 3)).reshape(-1, 9).tolist()}
+
+
+def _unwritten(layout: Layout, kind: int) -> set[tuple[int, ...]]:
+    return set(product(*(range(10) if value in (A, B) else [value] for value in layout.given[kind].tolist())))
+
+
+def _read_mask(layout: Layout, cell: Cell) -> Array:
+    mask = np.zeros((9, len(layout.channels)), bool)
+    mask[_reads(layout, cell)] = True
+    return mask
+
+
+def _reads(layout: Layout, cell: Cell) -> tuple[list[int], list[int]]:
+    places = [4 + 3 * down + right for (down, right), _ in cell.reads]
+    return places, [layout.channels.index(channel) for _, channel in cell.reads]
+
+
+def _seen(states: dict[int, set[tuple[int, ...]]], window: Surroundings, mask: Array) -> tuple[States, ...]:
+    """What each cell of the window can hold, with the channels outside `mask` at `OFF`, which no weight sees."""
+    return tuple(
+        frozenset(map(tuple, np.where(visible, list(states[kind]), OFF).tolist()))
+        for kind, visible in zip(window, mask, strict=True)
+    )
+
+
+def _combinations(seen: tuple[States, ...]) -> Array:
+    """(windows, 9, channels)"""
+    options = [np.array(sorted(each), np.int8) for each in seen]
+    chosen = np.indices(list(map(len, options)), np.int16).reshape(9, -1)
+    return np.stack([each[index] for each, index in zip(options, chosen, strict=True)], axis=1)
+
+
+def _due(layout: Layout, cell: Cell, windows: Array) -> Array:
+    """What the written method writes at each centre: nothing until all that it reads is filled."""
+    due = np.full((len(windows), len(layout.channels)), BLANK, np.int8)
+    if cell.writes:
+        read = windows[:, *_reads(layout, cell)]
+        ready = (read >= 0).all(axis=1)
+        due[np.ix_(ready, list(map(layout.channels.index, cell.writes)))] = np.transpose(cell.rule(*read[ready].T))
+    return due
+
+
+def cell_states(layout: Layout) -> dict[int, set[tuple[int, ...]]]:
+    """All that each kind of cell can hold. The sets grow from the opening board until the method adds nothing."""
+    states = {kind: _unwritten(layout, kind) for kind in range(len(layout.cells))}
+    states[OFF] = {(OFF,) * len(layout.channels)}
+    masks = [_read_mask(layout, cell) for cell in layout.cells]
+    windows = {
+        tuple(np.where(masks[each[4]].any(axis=1), each, OFF).tolist()) + each[4:5] for each in surroundings(layout)
+    }
+    size = 0
+    while size < (size := sum(map(len, states.values()))):
+        for *window, kind in sorted(windows):
+            read = _combinations(_seen(states, tuple(window), masks[kind]))
+            due = _due(layout, layout.cells[kind], read)
+            for opening in map(np.array, _unwritten(layout, kind)):
+                own = read[((read[:, 4] == opening) | ~masks[kind][4]).all(axis=1), 4]
+                fits = due[((read[:, 4] == opening) | ~masks[kind][4]).all(axis=1)] if len(own) else due
+                states[kind].update(map(tuple, np.where(fits == BLANK, opening, fits).tolist()))
+    return states
+
+
+def certify_rule(layout: Layout, rule: keras.Model) -> Certificate:
+    live = live_inputs(rule).reshape(9, -1)
+    states = cell_states(layout)
+    cases: dict[str, dict[tuple[States, ...], Cell]] = defaultdict(dict)
+    for window in sorted(surroundings(layout)):
+        cell = layout.cells[window[4]]
+        # An input that the method reads and the rule does not is varied too, and so shows as a wrong value.
+        cases[cell.step][_seen(states, window, live | _read_mask(layout, cell))] = cell
+    total = sum(math.prod(map(len, seen)) for each in cases.values() for seen in each)
+    if total > MOST_STATES:
+        failure = f"its {live.sum()} inputs have {total:,} states, and the limit is {MOST_STATES:,}"
+        return Certificate((Check("the rule", total, None, failure),))
+    return Certificate(tuple(_checks(layout, rule, cases)))
+
+
+def _checks(layout: Layout, rule: keras.Model, cases: dict[str, dict[tuple[States, ...], Cell]]) -> Iterator[Check]:
+    run = compile_function(rule, lambda windows: window_scores(rule, encode(windows)))
+    for step, alike in sorted(cases.items()):
+        windows = np.concatenate(list(map(_combinations, alike)))
+        windows = (
+            np.unique(windows.reshape(len(windows), -1).view(f"V{windows[0].size}"))
+            .view(np.int8)
+            .reshape(-1, *windows.shape[1:])
+        )
+        # Kinds that share a step share its reads, writes and rule.
+        due = _due(layout, next(iter(alike.values())), windows)
+        scores = in_batches(run, [windows.reshape(len(windows), 3, 3, -1)], 4096)
+        leads = margins(scores, due % len(SYMBOLS)).min(axis=1)
+        failure = None
+        for wrong in np.flatnonzero(~(leads > 0) | (due > 9).any(axis=1))[:1]:
+            inputs = np.argwhere(windows[wrong] != OFF)
+            given = ", ".join(f"{_PLACES[p]} {layout.channels[c]} {_text(windows[wrong, p, c])}" for p, c in inputs)
+            gives, wanted = (" ".join(map(_text, each)) for each in (SYMBOLS[scores[wrong].argmax(-1)], due[wrong]))
+            failure = f"the input ({given}) gives {gives}, where {wanted} is right for {', '.join(layout.channels)}"
+        yield Check(step, len(windows), float(leads.min()), failure)
+
+
+def _text(symbol: int) -> str:
+    return "_" if symbol == BLANK else str(symbol)

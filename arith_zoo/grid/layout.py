@@ -1,0 +1,112 @@
+"""A board of any size as a pattern of a few kinds of cell. It is index work alone, in NumPy or TensorFlow."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from arith_zoo.core.digits import BLANK, Array, Tensor
+
+OFF = -2
+"""Outside the board. The network sees all zeros there."""
+
+SYMBOLS = np.array([*range(10), BLANK], np.int8)
+"""What a channel of a cell can hold, in the order of its one-hot vector."""
+
+A, B = 10, 11
+"""In `Cell.given`: the next digit of an operand."""
+
+Offset = tuple[int, int]
+"""Rows down and columns right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A kind of cell. Once all of `reads` are filled, the written method fills `writes` with `rule(*reads)`.
+
+    The rule makes training examples and is what `verify` compares the network with. Solving never calls it.
+    """
+
+    step: str = "leave alone"
+    given: Mapping[str, int] = field(default_factory=dict)
+    reads: Sequence[tuple[Offset, str]] = ()
+    writes: Sequence[str] = ()
+    rule: Callable[..., Sequence[Any]] = tuple
+    answer: Mapping[str, int] = field(default_factory=dict)
+    """The channels that hold a digit of the answer, each with its part: 0, or 1 for a remainder."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Operands go in and answers come out in reading order, with leading zeros in any places to spare."""
+
+    channels: tuple[str, ...]
+    bands: Sequence[Sequence[Sequence[Cell]]]
+    """Bands of rows, from the top. Every row has one cell for each group of columns."""
+    repeats: Callable[[Any, Any, Any], tuple[Sequence[Any], Sequence[Any]]]
+    """From the lengths of a, of b and of the longer: how often each band, and each group of columns, repeats."""
+    shown: tuple[str, ...]
+    """The channels that a person would write down."""
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """A kind is an index into this list."""
+        return list(dict.fromkeys(cell for band in self.bands for row in band for cell in row))
+
+    @cached_property
+    def parts(self) -> int:
+        return 1 + max(part for cell in self.cells for part in cell.answer.values())
+
+    @cached_property
+    def given(self) -> Array:
+        """(kinds, channels): a digit, `A`, `B` or `BLANK`."""
+        return np.array([[cell.given.get(each, BLANK) for each in self.channels] for cell in self.cells], np.int8)
+
+    @cached_property
+    def answer_part(self) -> Array:
+        """(kinds, channels): the part of the answer that has a digit there, or -1."""
+        return np.array([[cell.answer.get(each, -1) for each in self.channels] for cell in self.cells], np.int8)
+
+    @cached_property
+    def _band_kinds(self) -> list[Array]:
+        return [np.array([list(map(self.cells.index, row)) for row in band], np.int32) for band in self.bands]
+
+    def kinds(self, a_length: Any, b_length: Any, xp: Any = np) -> Tensor:
+        """(rows, columns): the kind of each cell. `xp` is NumPy, or TensorFlow's copy of its interface."""
+        bands, columns = self.repeats(a_length, b_length, xp.maximum(a_length, b_length))
+        rows = xp.concatenate([xp.tile(kinds, [n, 1]) for kinds, n in zip(self._band_kinds, bands, strict=True)], 0)
+        return xp.take(rows, xp.concatenate([xp.full([n], group) for group, n in enumerate(columns)], 0), axis=1)
+
+    def opening(self, kinds: Tensor, a: Tensor, b: Tensor, xp: Any = np) -> Tensor:
+        """(problems, rows, columns, channels): boards of `kinds` that hold the rows of digits `a` and `b`."""
+        given = xp.take(self.given, kinds, axis=0)
+        boards = given[None]
+        for mark, digits in ((A, a), (B, b)):
+            places = xp.reshape(xp.asarray(xp.equal(given, mark), "int32"), [-1])
+            # Index 0 is the leading zero.
+            index = xp.maximum(xp.cumsum(places) - xp.sum(places) + xp.shape(digits)[1], 0)
+            padded = xp.concatenate([xp.zeros_like(digits[:, :1]), digits], 1)
+            boards = xp.where(
+                xp.equal(given, mark), xp.take(padded, xp.reshape(index, xp.shape(given)), axis=1), boards
+            )
+        return boards
+
+    def answer_places(self, kinds: Tensor, xp: Any = np) -> list[Tensor]:
+        """For each part of the answer, a mask of (rows, columns, channels)."""
+        return [xp.equal(xp.take(self.answer_part, kinds, axis=0), part) for part in range(self.parts)]
+
+
+def on_canvas(boards: Sequence[Array], size: Sequence[int] | None = None) -> Array:
+    """Batches of boards of different sizes as one batch, each in the top left corner of a canvas that is `OFF`."""
+    height, width = size or np.max([each.shape[1:3] for each in boards], axis=0)
+    margins = [[(0, 0), (0, height - each.shape[1]), (0, width - each.shape[2]), (0, 0)] for each in boards]
+    return np.concatenate([np.pad(each, pad, constant_values=OFF) for each, pad in zip(boards, margins, strict=True)])
+
+
+def framed(boards: Array) -> tuple[Array, Array]:
+    """The boards with a border that is `OFF`, as (cells, channels), and the (3, 3) distances to a cell's neighbours."""
+    padded = np.pad(boards, [(0, 0), (1, 1), (1, 1), (0, 0)], constant_values=OFF)
+    around = np.arange(-1, 2)
+    return padded.reshape(-1, padded.shape[-1]), around[:, None] * padded.shape[2] + around

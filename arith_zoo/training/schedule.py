@@ -1,0 +1,21 @@
+"""The learning rate of the networks that learn from worked steps."""
+
+import keras
+from keras import ops
+
+from arith_zoo.core.digits import Tensor
+
+_FINAL_RATE_SHARE = 0.01
+
+
+class LateDecay(keras.optimizers.schedules.LearningRateSchedule):
+    """A constant rate that falls linearly to 1% over the last `decay_share` of the updates."""
+
+    def __init__(self, peak: float, updates: int, decay_share: float) -> None:
+        self._peak = peak
+        self._start = updates * (1 - decay_share)
+        self._length = max(updates - self._start, 1)
+
+    def __call__(self, step: Tensor) -> Tensor:
+        progress = ops.clip((ops.cast(step, "float32") - self._start) / self._length, 0, 1)
+        return self._peak * (1 - (1 - _FINAL_RATE_SHARE) * progress)

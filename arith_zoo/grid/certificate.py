@@ -52,6 +52,11 @@ def _reads(layout: Layout, cell: Cell) -> tuple[list[int], list[int]]:
     return places, [layout.channels.index(channel) for _, channel in cell.reads]
 
 
+def _masked(window: Surroundings, mask: Array) -> Surroundings:
+    """The window without the neighbours that `mask` does not reach. Many windows are then the same."""
+    return tuple(kind if place == 4 or mask[place].any() else OFF for place, kind in enumerate(window))
+
+
 def _seen(states: dict[int, set[tuple[int, ...]]], window: Surroundings, mask: Array) -> tuple[States, ...]:
     """What each cell of the window can hold, with the channels outside `mask` at `OFF`, which no weight sees."""
     return tuple(
@@ -82,18 +87,13 @@ def cell_states(layout: Layout) -> dict[int, set[tuple[int, ...]]]:
     states = {kind: _unwritten(layout, kind) for kind in range(len(layout.cells))}
     states[OFF] = {(OFF,) * len(layout.channels)}
     masks = [_read_mask(layout, cell) for cell in layout.cells]
-    windows = {
-        tuple(np.where(masks[each[4]].any(axis=1), each, OFF).tolist()) + each[4:5] for each in surroundings(layout)
-    }
+    windows = {_masked(each, masks[each[4]]) for each in surroundings(layout)}
     size = 0
     while size < (size := sum(map(len, states.values()))):
-        for *window, kind in sorted(windows):
-            read = _combinations(_seen(states, tuple(window), masks[kind]))
-            due = _due(layout, layout.cells[kind], read)
-            for opening in map(np.array, _unwritten(layout, kind)):
-                own = read[((read[:, 4] == opening) | ~masks[kind][4]).all(axis=1), 4]
-                fits = due[((read[:, 4] == opening) | ~masks[kind][4]).all(axis=1)] if len(own) else due
-                states[kind].update(map(tuple, np.where(fits == BLANK, opening, fits).tolist()))
+        for kind, seen in {(each[4], _seen(states, each, masks[each[4]])) for each in windows}:
+            due = np.unique(_due(layout, layout.cells[kind], _combinations(seen)), axis=0)
+            for opening in _unwritten(layout, kind):
+                states[kind].update(map(tuple, np.where(due == BLANK, opening, due).tolist()))
     return states
 
 
@@ -112,15 +112,15 @@ def certify_rule(layout: Layout, rule: keras.Model) -> Certificate:
     return Certificate(tuple(_checks(layout, rule, cases)))
 
 
+def _distinct(windows: Array) -> Array:
+    as_bytes = windows.reshape(len(windows), -1).view(f"V{windows[0].size}")
+    return windows[np.unique(as_bytes, return_index=True)[1]]
+
+
 def _checks(layout: Layout, rule: keras.Model, cases: dict[str, dict[tuple[States, ...], Cell]]) -> Iterator[Check]:
     run = compile_function(rule, lambda windows: window_scores(rule, encode(windows)))
     for step, alike in sorted(cases.items()):
-        windows = np.concatenate(list(map(_combinations, alike)))
-        windows = (
-            np.unique(windows.reshape(len(windows), -1).view(f"V{windows[0].size}"))
-            .view(np.int8)
-            .reshape(-1, *windows.shape[1:])
-        )
+        windows = _distinct(np.concatenate(list(map(_combinations, alike))))
         # Kinds that share a step share its reads, writes and rule.
         due = _due(layout, next(iter(alike.values())), windows)
         scores = in_batches(run, [windows.reshape(len(windows), 3, 3, -1)], 4096)

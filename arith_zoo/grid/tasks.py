@@ -91,7 +91,7 @@ class GridTask(Task):
         return seen, np.where(ready[:, None] & is_work[:, 1, 1], windows[:, 1, 1], np.int8(BLANK))
 
     def _worked(self, pairs: list[tuple[int, int]]) -> tuple[Array, Array, Array, Array]:
-        """The finished boards as one list of cells: values, when each was written, kinds, and the neighbours' offsets."""
+        """The finished boards as one list of cells: values, steps of writing, kinds, and the neighbours' offsets."""
         values, times, kinds = [], [], []
         for members, a, b in by_lengths(*zip(*pairs, strict=True)):
             trace = work(self.layout, a, b)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -63,15 +64,15 @@ def is_finished(recipe: Recipe, folder: Path) -> bool:
     return stored_run(recipe, folder) is not None and (folder / CARD).exists()
 
 
-def train(recipe: Recipe, folder: Path, *, tensorboard: bool = False) -> Card:
-    """Start or resume the run of `recipe` in `folder`, and finish it."""
+def train(recipe: Recipe, folder: Path, *, tensorboard: bool = False, pause_after: float = math.inf) -> None:
+    """Start or resume the run of `recipe` in `folder`. It finishes, unless it trains for `pause_after` seconds."""
     with claimed(folder):
         if is_finished(recipe, folder):
             raise InputError(f"{folder} holds a finished run, which training never overwrites; choose another folder")
-        return _make(recipe, folder, tensorboard)
+        _make(recipe, folder, tensorboard, pause_after)
 
 
-def _make(recipe: Recipe, folder: Path, tensorboard: bool) -> Card:
+def _make(recipe: Recipe, folder: Path, tensorboard: bool, pause_after: float) -> None:
     import keras
 
     from arith_zoo.runtime import devices
@@ -89,8 +90,10 @@ def _make(recipe: Recipe, folder: Path, tensorboard: bool) -> Card:
             made = recipe.begin(bricks)
         model, history, seconds = made, [], 0.0
         if not isinstance(made, keras.Model):
-            progress = run_course(made, folder, recipe.name, tensorboard=tensorboard)
-            model, history, seconds = made.finish(), progress.history, progress.seconds
+            progress = run_course(made, folder, recipe.name, tensorboard=tensorboard, pause_after=pause_after)
+            if len(progress.history) < made.epochs:
+                return
+            model, history, seconds = made.network, progress.history, progress.seconds
         with replacing(folder / store.MODEL) as partial:
             model.save(partial)
     write_text(folder / store.HISTORY, _as_csv(history))
@@ -110,7 +113,6 @@ def _make(recipe: Recipe, folder: Path, tensorboard: bool) -> Card:
         results={label: Result(each, measure(solver, each).to_json()) for label, each in recipe.measures.items()},
     )
     card.write(folder)
-    return card
 
 
 def _as_csv(history: list[dict[str, float]]) -> str:

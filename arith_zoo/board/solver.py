@@ -49,8 +49,8 @@ class BoardSolver(Solver):
     def grade(self, columns: Columns) -> Report:
         trace, boards, mistakes = self._work(columns)
         wrong_digits = boards[:, -1] != trace.board[:, -1]
-        wrong_steps = mistakes.any(axis=(2, 3))
-        failed = wrong_steps.any(axis=1)
+        wrong_steps = np.any(mistakes, axis=(2, 3))
+        failed = np.any(wrong_steps, axis=1)
         first_mistakes = np.bincount(wrong_steps[failed].argmax(axis=1), minlength=self._task.steps)
         reached = len(boards) - np.cumsum(first_mistakes) + first_mistakes
         report = tally(

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from absl import flags
 
-from arith_zoo.cli import evaluate, listing, solve, train, verify
+from arith_zoo.cli import check, evaluate, listing, solve, train, verify
 from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
 
 COMMANDS: dict[str, ModuleType] = {
@@ -18,6 +18,7 @@ COMMANDS: dict[str, ModuleType] = {
     "train": train,
     "evaluate": evaluate,
     "verify": verify,
+    "check": check,
 }
 """Each module has a docstring for its help, `define(flags)` and `run(flags, *words)`, which returns the exit status."""
 

@@ -13,6 +13,7 @@ from absl import flags
 
 from arith_zoo import store
 from arith_zoo.catalogue import as_flags
+from arith_zoo.cli import jobs
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.recipe import Recipe
@@ -36,6 +37,7 @@ def define(values: flags.FlagValues) -> None:
         "seed": "The seed of the sample.",
     }.items():
         flags.DEFINE_integer(name, None, text, flag_values=values)
+    jobs.define(values)
 
 
 def run(values: flags.FlagValues) -> int:
@@ -43,12 +45,17 @@ def run(values: flags.FlagValues) -> int:
         raise InputError("evaluate needs a --model: a zoo name or a run folder")
     recipe = store.card(values.model).recipe
     selection = _selection(values, recipe)
-    solver = store.load(values.model)
+    # A selection that the model cannot serve is refused before anything slow starts.
+    next(selection.batches(recipe.domain))
+    if connection := jobs.connection(values, by_default=values.exhaustive):
+        with connection as client:
+            report = cluster.measure(client, values.model, selection)
+    else:
+        from arith_zoo.runtime import devices
 
-    from arith_zoo.runtime import devices
-
-    devices.announce()
-    report = measure(solver, selection)
+        solver = store.load(values.model)
+        devices.announce()
+        report = measure(solver, selection)
     if values.json:
         print(json.dumps({"model": values.model, "selection": selection.changed(), **report.to_json()}))
     else:

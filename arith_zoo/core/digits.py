@@ -18,6 +18,7 @@ MAX_DIGITS = 10_000
 """The longest operand that any model takes."""
 
 _INT64_DIGITS = 18
+_DIGITS = np.arange(10, dtype=np.int8)
 
 
 def place_values(width: int) -> Array:
@@ -33,8 +34,8 @@ def from_digits(digits: Array) -> Array:
     return digits @ place_values(digits.shape[-1])
 
 
-def one_hot(digits: Array) -> Array:
-    return (digits[..., None] == np.arange(10, dtype=np.int8)).astype(np.float32)
+def one_hot(digits: Array, symbols: Array = _DIGITS) -> Array:
+    return (digits[..., None] == symbols).astype(np.float32)
 
 
 def to_text(number: int) -> str:
@@ -62,8 +63,8 @@ def signed_digits(numbers: Sequence[int], width: int) -> Array:
 
 def read_signed_digits(rows: Array) -> list[int | None]:
     """The number in each row, or None unless the row is whole digits that agree in sign."""
-    negative = (rows < 0).any(axis=1)
-    readable = np.isin(rows, range(-9, 10)).all(axis=1) & ~(negative & (rows > 0).any(axis=1))
+    negative = np.any(rows < 0, axis=1)
+    readable = np.all(np.isin(rows, range(-9, 10)), axis=1) & ~(negative & np.any(rows > 0, axis=1))
     digits = np.where(readable[:, None], np.abs(rows), 0).astype(np.uint8)
     if rows.shape[1] <= _INT64_DIGITS:
         magnitudes = from_digits(digits).tolist()

@@ -1,5 +1,6 @@
 """Worked steps as a TFDS dataset, generated offline from the same tasks that training uses."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -7,8 +8,16 @@ import numpy as np
 import tensorflow_datasets as tfds
 
 from arith_zoo.board.tasks import TASKS
-from arith_zoo.core.digits import one_hot
-from arith_zoo.core.splits import distinct_pairs
+from arith_zoo.core.digits import Array, one_hot
+from arith_zoo.core.splits import distinct_pairs, draw_pairs
+from arith_zoo.core.task import Task
+from arith_zoo.grid.layout import SYMBOLS
+from arith_zoo.grid.tasks import GRID_TASKS, GridTask
+
+_TASKS: dict[str, Task] = {**TASKS, **GRID_TASKS}
+
+_FEATURES = ("a", "b", "step", "board", "target")
+Example = tuple[int, int, int, Array, Array]
 
 # Modest, because TFDS writes and reads more slowly than a network trains; `StepSampler` has no end.
 _EXAMPLES = {"train": 70_000, "validation": 7_000, "test": 7_000}
@@ -32,23 +41,18 @@ class ArithSteps(tfds.core.GeneratorBasedBuilder):
     VERSION = tfds.core.Version("1.0.0")
     RELEASE_NOTES: ClassVar[dict[str, str]] = {"1.0.0": "Boards and targets as one-hot float32."}
     BUILDER_CONFIGS: ClassVar[list[tfds.core.BuilderConfig]] = [
-        tfds.core.BuilderConfig(
-            name=name, description=f"{task.operation.name} on operands {task.domain}; steps a problem: {task.steps}"
-        )
-        for name, task in TASKS.items()
+        tfds.core.BuilderConfig(name=name, description=f"{task.operation.name} on operands 0..{task.highest}")
+        for name, task in _TASKS.items()
     ]
 
     def _info(self) -> tfds.core.DatasetInfo:
-        task = TASKS[self.builder_config.name]
-
-        def board(cells: tuple[int, ...]) -> tfds.features.Tensor:
-            return tfds.features.Tensor(shape=(*cells, 10), dtype=np.float32, encoding=tfds.features.Encoding.ZLIB)
-
-        features = {
-            **dict.fromkeys(("a", "b", "step"), np.int64),
-            "board": board(task.input_cells),
-            "target": board(task.output_cells),
-        }
+        task = _TASKS[self.builder_config.name]
+        if isinstance(task, GridTask):
+            shapes = [(*task.canvas, *task.output_cells, len(SYMBOLS))] * 2
+        else:
+            shapes = [(*task.input_cells, 10), (*task.output_cells, 10)]
+        boards = [tfds.features.Tensor(shape=each, dtype=np.float32, encoding="zlib") for each in shapes]
+        features = dict(zip(_FEATURES, [np.int64, np.int64, np.int64, *boards], strict=True))
         return tfds.core.DatasetInfo(
             builder=self,
             description=_DESCRIPTION,
@@ -62,10 +66,23 @@ class ArithSteps(tfds.core.GeneratorBasedBuilder):
         return {split: self._generate_examples(split) for split in _EXAMPLES}
 
     def _generate_examples(self, split: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Every step of each problem."""
-        task = TASKS[self.builder_config.name]
-        a, b = distinct_pairs(np.random.default_rng(0), _EXAMPLES[split] // task.steps, task.highest, split)
-        for step in range(task.steps):
-            for x, y, board, target in zip(a, b, *task.examples(a, b, step), strict=True):
-                example = {"a": x, "b": y, "step": step, "board": one_hot(board), "target": one_hot(target)}
-                yield f"{x}_{y}_{step}", example
+        task = _TASKS[self.builder_config.name]
+        for example in _one_step_each(task, split) if isinstance(task, GridTask) else _every_step(task, split):
+            yield "_".join(map(str, example[:3])), dict(zip(_FEATURES, example, strict=True))
+
+
+def _every_step(task: Task, split: str) -> Iterator[Example]:
+    a, b = distinct_pairs(np.random.default_rng(0), _EXAMPLES[split] // task.steps, task.highest, split)
+    for step in range(task.steps):
+        for x, y, board, target in zip(a, b, *task.examples(a, b, step), strict=True):
+            yield x, y, step, one_hot(board), one_hot(target)
+
+
+def _one_step_each(task: GridTask, split: str) -> Iterator[Example]:
+    """A whole board teaches many cells at once, so larger boards come in smaller numbers."""
+    rng = np.random.default_rng(0)
+    count = max(1, _EXAMPLES[split] // max(5, math.prod(task.canvas) // 20))
+    a, b = draw_pairs(rng, count, task.highest, split, short_share=0.5)
+    for x, y in dict.fromkeys(task.admitted(zip(a.tolist(), b.tolist(), strict=True))):
+        step, board, target = task.whole_boards(x, y, rng.random())
+        yield x, y, step, one_hot(board, SYMBOLS), one_hot(target, SYMBOLS)

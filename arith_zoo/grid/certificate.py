@@ -78,7 +78,8 @@ def _due(layout: Layout, cell: Cell, windows: Array) -> Array:
     if cell.writes:
         read = windows[:, *_reads(layout, cell)]
         ready = (read >= 0).all(axis=1)
-        due[np.ix_(ready, list(map(layout.channels.index, cell.writes)))] = np.transpose(cell.rule(*read[ready].T))
+        for channel, values in zip(cell.writes, cell.rule(*read[ready].T), strict=True):
+            due[ready, layout.channels.index(channel)] = values
     return due
 
 

@@ -44,12 +44,16 @@ class GridCourse(StepCourse):
         task = recipe.task
         super().__init__(recipe, task)
         self._recipe = recipe
-        self.network = build_rule(task.name, *task.output_cells, recipe.hidden_layers, recipe.hidden_units, recipe.seed)
+        self.network = build_rule(
+            task.name, task.output_cells[0], recipe.hidden_layers, recipe.hidden_units, recipe.seed
+        )
         self.active = _WindowLearning(self.sampler, recipe.curiosity, validation_pairs=recipe.validation_pairs)
         self._on_windows = _OnWindows(self.network, recipe.penalty)
         windows = keras.Input(task.input_cells, dtype="int8")
         self.trainer = keras.Model(windows, self._on_windows(windows))
-        self.compile(keras.optimizers.AdamW(self.rate, weight_decay=recipe.weight_decay), _cross_entropy)
+        # With Adam's usual long memory, a rare mistake at a loss near zero throws the weights about.
+        optimizer = keras.optimizers.AdamW(self.rate, weight_decay=recipe.weight_decay, beta_2=0.98)
+        self.compile(optimizer, _cross_entropy)
 
     def run_epoch(self, epoch: int) -> Row:
         if epoch == self._recipe.pruning_epoch:

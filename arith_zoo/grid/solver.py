@@ -43,7 +43,7 @@ class GridSolver(Solver):
         self._rule = compile_function(model, lambda windows: decode(window_scores(model, encode(windows))))
 
     def rollout(self, boards: Array) -> Rollout:
-        live = live_inputs(self.model).any(axis=-1)
+        live = np.any(live_inputs(self.model), axis=-1)
         return Rollout(boards, lambda windows: in_batches(self._rule, [windows], _WINDOWS_A_BATCH), live)
 
     def _batches(self, columns: Columns) -> Iterator[list[Group]]:

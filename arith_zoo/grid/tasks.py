@@ -72,6 +72,18 @@ class GridTask(Task):
         covers = self.domain.covers
         return list(filter(covers, (pair if covers(pair) else pair[::-1] for pair in pairs)))
 
+    @property
+    def canvas(self) -> tuple[int, ...]:
+        """The rows and columns of the largest board of training."""
+        return tuple(self.layout.kinds(TRAINING_DIGITS, TRAINING_DIGITS).shape)
+
+    def whole_boards(self, a: int, b: int, share: float) -> tuple[int, Array, Array]:
+        """The step that lies `share` of the way through a problem, the board before it, and the rule's target."""
+        trace = self.trace(np.array([a]), np.array([b]))
+        step = int(share * trace.steps)
+        target = np.where(trace.written_at == GIVEN, np.int8(BLANK), trace.before(step + 1))
+        return step, *on_canvas([trace.before(step), target], self.canvas)
+
     def examples(self, a: Array, b: Array, step: int | Array) -> tuple[Array, Array]:
         """As many windows as there are pairs. A board has windows to spare, so they come from the first pairs."""
         used = max(len(a) // _WINDOWS_A_PROBLEM, 256)

@@ -1,5 +1,6 @@
 """A layout worked by its written method: the source of training examples, and never of an answer."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from graphlib import TopologicalSorter
 
@@ -9,13 +10,13 @@ from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.trace import GIVEN, NEVER, Trace
 from arith_zoo.grid.layout import Layout
 
-Place = tuple[int, int]
+Index = tuple[int, ...]
+Job = tuple[Index, Sequence[Index], list[int]]
+"""A cell, the (row, column, channel) of each thing that it reads, and the channels that it writes."""
 
 
 @lru_cache(maxsize=128)
-def _schedule(
-    layout: Layout, a_length: int, b_length: int
-) -> tuple[list[tuple[Place, list[tuple[int, ...]], list[int]]], Array, Array]:
+def _schedule(layout: Layout, a_length: int, b_length: int) -> tuple[Sequence[Job], Array, Array]:
     """Each cell is written at the first step at which all that it reads is filled."""
     kinds = layout.kinds(a_length, b_length)
     written_at = np.where(layout.given[kinds] == BLANK, NEVER, GIVEN).astype(np.int16)

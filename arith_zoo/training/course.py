@@ -30,10 +30,6 @@ class Course(ABC):
         self.trainer.compile(optimizer, loss, jit_compile=len(replicas()) < 2)
         optimizer.build(self.trainer.trainable_variables)
 
-    def finish(self) -> keras.Model:
-        """The model to save, once the last epoch has run."""
-        return self.network
-
     def fit(
         self, x: Array, y: Array, batch_size: int, epoch: int, callbacks: Sequence[keras.callbacks.Callback] = ()
     ) -> Row:

@@ -19,13 +19,13 @@ CHECKPOINT = "checkpoint.npz"
 log = logging.getLogger(__name__)
 
 
-def run_course(course: Course, folder: Path, label: str, *, tensorboard: bool = False) -> Progress:
+def run_course(course: Course, folder: Path, label: str, *, tensorboard: bool, pause_after: float) -> Progress:
     checkpoint = folder / CHECKPOINT
     progress = Progress()
     if checkpoint.exists():
         progress = load_checkpoint(checkpoint, course.trainer)
         course.resume_after(progress.history[-1])
-    done = len(progress.history)
+    done, pause_at = len(progress.history), progress.seconds + pause_after
     if done:
         log.info("Resuming after epoch %d of %d", done, course.epochs)
     with (
@@ -46,4 +46,6 @@ def run_course(course: Course, folder: Path, label: str, *, tensorboard: bool = 
             if log_row:
                 log_row(progress.history[-1])
             bar.set_postfix({name: row[name] for name in row if name == "loss" or name.startswith("val_")})
+            if progress.seconds >= pause_at:
+                break
     return progress

@@ -1,0 +1,29 @@
+"""The flags that say where independent jobs run."""
+
+from contextlib import AbstractContextManager
+from importlib.util import find_spec
+from typing import Any
+
+from absl import flags
+
+from arith_zoo import cluster
+from arith_zoo.core.errors import InputError
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_string("scheduler", None, "The address of a Dask scheduler to run the jobs on.", values)
+    text = "How many local processes run the jobs. 0: this one. Default: one for each core, if Dask is installed."
+    flags.DEFINE_integer("workers", None, text, lower_bound=0, upper_bound=1024, flag_values=values)
+
+
+def asked_for(values: flags.FlagValues) -> bool:
+    return bool(values.scheduler or values.workers)
+
+
+def connection(values: flags.FlagValues, *, by_default: bool) -> AbstractContextManager[Any] | None:
+    """A Dask client, or None if the jobs run in this process."""
+    if values.scheduler and values.workers is not None:
+        raise InputError("--workers starts local processes, and --scheduler brings its own; give one of them")
+    if asked_for(values) or (by_default and values.workers is None and find_spec("distributed")):
+        return cluster.connect(values.scheduler, values.workers)
+    return None

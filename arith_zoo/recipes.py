@@ -38,8 +38,8 @@ RECIPES: dict[str, Recipe] = {
         *((LongRecipe if name.startswith("long.") else CircuitRecipe)(name) for name in WIRINGS),
         GridRecipe("grid.add", epochs=20),
         GridRecipe("grid.subtract", epochs=20),
-        GridRecipe("grid.multiply", epochs=120),
-        GridRecipe("grid.divide", epochs=120),
+        GridRecipe("grid.multiply", epochs=160),
+        GridRecipe("grid.divide", epochs=80),
     ]
 }
 

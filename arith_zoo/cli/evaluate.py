@@ -11,7 +11,7 @@ from typing import Any
 
 from absl import flags
 
-from arith_zoo import store
+from arith_zoo import cluster, store
 from arith_zoo.catalogue import as_flags
 from arith_zoo.cli import jobs
 from arith_zoo.core.errors import InputError

@@ -13,7 +13,7 @@ from arith_zoo.training.course import Row
 
 
 class _OnWindows(keras.layers.Layer):
-    """The rule on windows of symbols, with a group lasso: one group for each channel of each cell.
+    """The rule on windows of symbols, with a penalty on groups of weights: one group for each channel of each cell.
 
     What pruning changes is held in weights, so that checkpoints keep it.
     """
@@ -26,7 +26,9 @@ class _OnWindows(keras.layers.Layer):
 
     def call(self, windows: Tensor) -> Tensor:
         # The small constant gives a group of zeros a gradient.
-        self.add_loss(self.penalty * ops.sum(ops.sqrt(ops.sum(ops.square(input_groups(self.rule)), -1) + 1e-12)))
+        norms = ops.sqrt(ops.sum(ops.square(input_groups(self.rule)), -1) + 1e-12)
+        # A plain lasso spreads weight over inputs that say the same thing. The logarithm makes one of them win.
+        self.add_loss(self.penalty * ops.sum(ops.log1p(norms)))
         return window_scores(self.rule, encode(windows) * self.kept)
 
 

@@ -53,11 +53,11 @@ class GridRecipe(StepRecipe):
     validation_pairs: int = 2048
     test_pairs: int = 2000
     weight_decay: float = 0.05
-    penalty: float = 0.001
-    """Of the group lasso, until pruning."""
+    penalty: float = 0.02
+    """On each input's weights, until pruning."""
     pruning_share: float = 0.5
     """The part of the run that comes before pruning."""
-    keep_share: float = 0.1
+    keep_share: float = 0.06
     """Pruning keeps each input whose weights have at least this share of the largest norm."""
     long_tests: int = 1
     """0 leaves operands of more than 10 digits out of the card. Compare settings and seeds that way."""

@@ -82,7 +82,8 @@ class GridTask(Task):
         trace = self.trace(np.array([a]), np.array([b]))
         step = int(share * trace.steps)
         target = np.where(trace.written_at == GIVEN, np.int8(BLANK), trace.before(step + 1))
-        return step, *on_canvas([trace.before(step), target], self.canvas)
+        board, target = on_canvas([trace.before(step), target], self.canvas)
+        return step, board, target
 
     def examples(self, a: Array, b: Array, step: int | Array) -> tuple[Array, Array]:
         """As many windows as there are pairs. A board has windows to spare, so they come from the first pairs."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from itertools import starmap
 from typing import Any
 
 import keras
@@ -47,8 +49,14 @@ def compile_function(
     else:
         import tensorflow as tf
 
-        specs = signature and [tf.TensorSpec(spec.shape, spec.dtype) for spec in signature]
-        run = tf.function(function, input_signature=specs, jit_compile=signature is None, autograph=False)
+        @cache
+        def graph(*specs: tuple[tuple[int | None, ...], str]) -> Any:
+            compiled = tf.function(function, jit_compile=signature is None, autograph=False)
+            return compiled.get_concrete_function(*starmap(tf.TensorSpec, specs))
+
+        def run(*inputs: Array) -> Any:
+            specs = ((tuple(each.shape), str(each.dtype)) for each in signature or inputs)
+            return graph(*specs)(*map(tf.constant, inputs))
 
     def call(*inputs: Array) -> Any:
         with precision(float64):

@@ -1,0 +1,85 @@
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from conftest import TINY, python
+from distributed import Client
+
+from arith_zoo import cluster, store
+
+SMALL = ["evaluate", "--model=add7.end_to_end", "--exhaustive", "--max_operand=299", "--json"]
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A real scheduler and two workers on the loopback address, each in a folder of its own."""
+    processes = []
+
+    def start(*arguments):
+        command = [Path(sys.executable).with_name("dask"), *arguments, "--host=127.0.0.1", "--no-dashboard"]
+        home = tmp_path_factory.mktemp("dask")
+        processes.append(subprocess.Popen([*command, "--dashboard-address=127.0.0.1:0"], cwd=home))
+
+    try:
+        start("scheduler", "--port=0", f"--scheduler-file={(file := tmp_path_factory.mktemp('dask') / 'address')}")
+        for name in "12":
+            start("worker", f"--scheduler-file={file}", "--nthreads=1", "--no-nanny", f"--name={name}")
+        with Client(scheduler_file=str(file), timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def sweep(folder, *more):
+    return ["train", "--recipe=add7.active", f"--out={folder}", "--seeds=0,1", *(f"--set={x}" for x in TINY), *more]
+
+
+def test_a_sweep_in_short_jobs_gives_the_weights_of_single_runs(cli, dask, tiny_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_A_JOB", 0)
+    outcome = cli(*sweep(tmp_path, f"--scheduler={dask[0].scheduler.address}"))
+    assert outcome.status == 0 and len(outcome.out.splitlines()) == 2
+    first, second, alone = (store.card(each) for each in (tmp_path / "seed-0", tmp_path / "seed-1", tiny_run))
+    assert alone.weights_sha256 == first.weights_sha256 != second.weights_sha256 and first.results == alone.results
+    assert cli(*sweep(tmp_path)).out == outcome.out
+
+
+def test_the_counts_equal_one_processs_even_when_a_worker_is_killed(cli, dask):
+    client, workers = dask
+    alone = json.loads(cli(*SMALL, "--workers=0").out)
+    assert alone["whole_answer"]["n"] == 90_000 and alone["whole_answer"]["k"] > 0
+    command = [*SMALL, f"--scheduler={client.scheduler.address}"]
+    assert json.loads(cli(*command).out) == alone
+
+    def grading(dask_scheduler):
+        busy = [worker for worker in dask_scheduler.workers.values() if "_grade" in str(worker.processing)]
+        return [worker.name for worker in busy]
+
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(python, "-m", "arith_zoo", *command)
+        while not (busy := client.run_on_scheduler(grading)):
+            assert not run.done()
+            time.sleep(0.002)
+        workers[int(busy[0]) - 1].kill()
+        assert json.loads(run.result().stdout) == alone
+    assert len(client.nthreads()) == 1
+
+
+def test_local_processes_are_the_default(cli):
+    command = ["evaluate", "--model=brick.separator", "--exhaustive"]
+    done = python("-m", "arith_zoo", *command)
+    assert "Running on Dask" in done.stderr and done.stdout == cli(*command, "--workers=0").out
+
+
+def test_mistakes_are_named(refused, tmp_path):
+    assert "cannot reach a Dask scheduler" in refused(*SMALL, "--scheduler=nonsense://")
+    assert "give one of them" in refused(*SMALL, "--scheduler=x", "--workers=1")
+    assert "seed must be a whole number" in refused("train", "--recipe=add7.active", "--seeds=0,x")
+    assert "without --seed" in refused(*sweep(tmp_path, "--publish"))
+    assert "need --seeds" in refused("train", "--recipe=add7.active", "--workers=2")

@@ -1,0 +1,89 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from conftest import python, tiny_training
+
+import arith_zoo
+from arith_zoo import store
+from arith_zoo.runtime.compiled import in_batches
+
+ON_JAX = """
+import sys
+sys.modules["tensorflow"] = None  # As if it were not installed.
+import jax, arith_zoo
+from arith_zoo.cli import main
+
+assert arith_zoo.load("mul7.active").solve([2873], [1946]) == [5590858]
+assert arith_zoo.load("circuit.multiply").solve([-9999999], [9999999]) == [-(9999999**2)]
+assert arith_zoo.load("grid.multiply").solve([7**20], [3**20]) == [21**20]
+assert arith_zoo.calculate(f"({7**40} * -3 + 1 - 2) / 49") == -(3 * 7**38)
+assert main(["verify", "--model=long.divide"]) == 0
+assert main(sys.argv[1:]) == 0
+assert main([*sys.argv[1:], "--publish"]) == 1
+assert not jax.config.jax_enable_x64
+"""
+
+ON_TWO_DEVICES = """
+import sys, tensorflow as tf
+(cpu,) = tf.config.list_physical_devices("CPU")
+tf.config.set_visible_devices([], "GPU")
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+from arith_zoo.cli import main
+from arith_zoo.training.course import Course
+
+fit, replicas = Course.fit, set()
+Course.fit = lambda self, *rest: replicas.add(self.trainer.distribute_strategy.num_replicas_in_sync) or fit(self, *rest)
+assert main(sys.argv[1:]) == 0 and replicas == {2}
+"""
+
+
+def test_jax_solves_and_trains_without_tensorflow(tiny_run, tmp_path):
+    done = python("-c", ON_JAX, *tiny_training(tmp_path), env={"KERAS_BACKEND": "jax"})
+    assert "with jax" in done.stderr and "needs KERAS_BACKEND=tensorflow" in done.stderr
+    assert "jax" in store.card(tmp_path).libraries and len(arith_zoo.load(tmp_path).solve([1], [2])) == 1
+
+
+def test_two_devices_train_as_one_does(tiny_run, tmp_path):
+    python("-c", ON_TWO_DEVICES, *tiny_training(tmp_path))
+    for one, two in zip(*(arith_zoo.load(run).model.get_weights() for run in (tiny_run, tmp_path)), strict=True):
+        np.testing.assert_allclose(one, two, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["circuit.divide", "long.divide"])
+def test_exact_circuits_stay_in_float64_under_a_hosts_mixed_precision(name):
+    keras.config.set_dtype_policy("mixed_bfloat16")
+    try:
+        solver = arith_zoo.load(name)
+        assert solver.solve([-9999998], [3]) == [(-3333332, -2)]
+        assert keras.config.dtype_policy().name == "mixed_bfloat16"
+    finally:
+        keras.config.set_dtype_policy("float32")
+    assert {weight.dtype for weight in solver.model.weights} == {"float64"}
+    assert tf.config.experimental.tensor_float_32_execution_enabled()
+
+
+def test_batch_sizes_come_in_few_shapes():
+    shapes = set()
+    for size in range(1, 3000, 7):
+        rows = np.arange(size)
+        assert (in_batches(lambda x: shapes.add(x.shape) or x, [rows], 1024) == rows).all()
+    assert len(shapes) <= 6
+
+
+def test_check_passes_here_and_fails_on_an_entry_that_is_not_as_its_card_says(cli, monkeypatch):
+    monkeypatch.setattr(store, "names", lambda: ["add7.active", "long.add"])
+    monkeypatch.setattr("arith_zoo.cli.check._TRAINING", ("add7.active", ["epochs=2", "epoch_examples=2560"]))
+    outcome = cli("check", "--count=50")
+    assert outcome.status == 0 and "examples a second" in outcome.out and "Every check holds" in outcome.out
+
+    load = store.load
+
+    def load_on_a_faulty_device(name):
+        solver = load(name)
+        solver.model.set_weights([0.4 * each for each in solver.model.get_weights()])
+        return solver
+
+    monkeypatch.setattr(store, "load", load_on_a_faulty_device)
+    outcome = cli("check", "--count=50")
+    assert outcome.status == 1 and "NOT as its card says" in outcome.out

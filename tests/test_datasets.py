@@ -12,6 +12,7 @@ from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import one_hot
 from arith_zoo.core.splits import in_split
 from arith_zoo.datasets import arith_steps
+from arith_zoo.grid.tasks import GRID_TASKS
 
 MODELS = {
     "add7": "add7.active",
@@ -45,6 +46,20 @@ def test_a_config_holds_the_tasks_steps_and_fits_its_model(config, tmp_path):
     model = keras.models.load_model(arith_zoo.path(MODELS[config]))
     model.compile(keras.optimizers.Adam(1e-6), "binary_crossentropy")
     assert model.fit(pairs.batch(256), shuffle=False, verbose=0).history["loss"][0] < 0.2
+
+
+@pytest.mark.parametrize("config", GRID_TASKS)
+def test_a_grid_config_holds_what_its_rule_writes(config, tmp_path):
+    found = examples(tfds.load(f"arith_steps/{config}", split="train", data_dir=tmp_path))
+    assert in_split(found["a"], found["b"], "train").all()
+    model = keras.models.load_model(arith_zoo.path(config.replace("_", ".")))
+    on_board = found["board"].any(axis=-1)
+    assert (np.argmax(model(found["board"]), axis=-1) == found["target"].argmax(axis=-1))[on_board].all()
+    assert found["target"][..., :10].any() and not found["target"][~on_board].any()
+
+    pairs = tfds.load(f"arith_steps/{config}", split="train", as_supervised=True, data_dir=tmp_path)
+    model.compile(keras.optimizers.Adam(1e-6), "categorical_crossentropy")
+    assert model.fit(pairs.batch(256), shuffle=False, verbose=0).history["loss"][0] < 0.01
 
 
 def test_generation_is_deterministic(tmp_path):

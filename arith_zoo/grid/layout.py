@@ -84,13 +84,14 @@ class Layout:
         given = xp.take(self.given, kinds, axis=0)
         boards = given[None]
         for mark, digits in ((A, a), (B, b)):
-            places = xp.reshape(xp.asarray(xp.equal(given, mark), "int32"), [-1])
-            # Index 0 is the leading zero.
-            index = xp.maximum(xp.cumsum(places) - xp.sum(places) + xp.shape(digits)[1], 0)
-            padded = xp.concatenate([xp.zeros_like(digits[:, :1]), digits], 1)
-            boards = xp.where(
-                xp.equal(given, mark), xp.take(padded, xp.reshape(index, xp.shape(given)), axis=1), boards
-            )
+            here = xp.equal(given, mark)
+            places = xp.asarray(xp.any(here, axis=2), "int32")
+            in_rows_below = xp.sum(places) - xp.cumsum(xp.sum(places, axis=1), axis=0)
+            to_the_right = xp.sum(places, axis=1)[:, None] - xp.cumsum(places, axis=1)
+            # A place past the operand's first digit is clipped to this zero.
+            from_the_ones = xp.concatenate([digits[:, ::-1], xp.zeros_like(digits[:, :1])], 1)
+            laid = xp.take(from_the_ones, in_rows_below[:, None] + to_the_right, axis=1, mode="clip")
+            boards = xp.where(here, laid[..., None], boards)
         return boards
 
     def answer_places(self, kinds: Tensor, xp: Any = np) -> list[Tensor]:

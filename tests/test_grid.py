@@ -54,7 +54,10 @@ def test_the_written_method_is_right(operation):
         a, b = np.array(random_pairs(operation, [lengths] * 200)).T
         board, kinds = task.trace(a, b).board, task.layout.kinds(len(str(a.max())), len(str(b.max())))
         parts = [from_digits(board[:, places]) for places in task.layout.answer_places(kinds)]
-        assert np.column_stack(parts).squeeze().tolist() == np.array(list(map(ORACLES[operation], a.tolist(), b.tolist()))).tolist()
+        assert (
+            np.column_stack(parts).squeeze().tolist()
+            == np.array(list(map(ORACLES[operation], a.tolist(), b.tolist()))).tolist()
+        )
 
 
 @each_operation
@@ -143,7 +146,9 @@ def test_what_a_grid_cannot_take_is_refused(refused, problem, model, message):
 
 
 def test_the_saved_models_solve_from_digits_and_refuse_the_rest():
-    divide, subtract = (tf.saved_model.load(str(store.locate(f"grid.{x}") / "saved_model")) for x in ("divide", "subtract"))
+    divide, subtract = (
+        tf.saved_model.load(str(store.locate(f"grid.{x}") / "saved_model")) for x in ("divide", "subtract")
+    )
     found = {name: digits.numpy().tolist() for name, digits in divide.solve([[9, 8, 7]], [[6, 5]]).items()}
     assert found == {"quotient": [[0, 1, 5]], "remainder": [[0, 1, 2]]}
     assert subtract.solve([[4, 2]], [[0, 4, 2]])["answer"].numpy().tolist() == [[0, 0, 0]]

@@ -26,8 +26,9 @@ class Course(ABC):
         """Restore whatever the epoch that gave `row` left for the next one."""
 
     def compile(self, optimizer: keras.optimizers.Optimizer, loss: Callable[..., Tensor]) -> None:
-        # XLA cannot compile the exchange of gradients between replicas.
-        self.trainer.compile(optimizer, loss, jit_compile=len(replicas()) < 2)
+        # XLA cannot compile the exchange of gradients between replicas, nor Keras run several steps of it at once.
+        alone = len(replicas()) < 2
+        self.trainer.compile(optimizer, loss, jit_compile=alone, steps_per_execution=20 if alone else 1)
         optimizer.build(self.trainer.trainable_variables)
 
     def fit(

@@ -1,0 +1,61 @@
+"""Memory and start-up, each in a process of its own."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import Row
+
+_SOLVE = """
+import sys, arith_zoo
+from benchmarks.timing import numbers
+solver = arith_zoo.load(sys.argv[1])
+count, m, n = map(int, sys.argv[2:])
+assert len(solver.solve(numbers(m, count), numbers(n, count, seed=1))) == count
+"""
+
+
+def _run(*arguments: object) -> tuple[float, float]:
+    """Seconds, and the peak of resident memory in GB."""
+    started = time.perf_counter()
+    # Linux carries a parent's peak over to the program that it starts, so a small process goes between.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = subprocess.check_output([sys.executable, "-c", measure, sys.executable, *map(str, arguments)])
+    return time.perf_counter() - started, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def memory() -> Iterator[Row]:
+    jobs = [(f"long.{name}", 1, 10_000, 10_000) for name in ("add", "subtract", "multiply", "divide")]
+    jobs += [(name, 1_000_000, 3, 3) for name in ("mul7.active", "circuit.multiply", "long.multiply", "grid.add")]
+    for name, count, m, n in jobs:
+        seconds, peak = _run("-c", _SOLVE, name, count, m, n)
+        work = f"`{name}`, {'a million problems' if count > 1 else 'one problem'} of {m:,} digits"
+        yield Row(work, f"{peak:.2f} GB, {seconds:,.0f} s", "", "", "under 4 GB", peak < 4)
+
+
+def files() -> Iterator[Row]:
+    rng = random.Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "problems.txt")
+        lines = (f"{rng.randint(0, 999)}{rng.choice('+-*/')}{rng.randint(1, 999)}{os.linesep}" for _ in range(10**6))
+        path.write_text("".join(lines))
+        seconds, peak = _run("-m", "arith_zoo", "solve", f"--file={path}")
+    work = "`solve --file`, a million lines of + - * / on 0..999"
+    yield Row(work, f"{seconds:.0f} s, {peak:.2f} GB", "", "", "under 60 s", seconds < 60)
+
+
+def start_up() -> Iterator[Row]:
+    for work, arguments in {
+        "import arith_zoo": ["-c", "import arith_zoo"],
+        "arith-zoo list": ["-m", "arith_zoo", "list"],
+    }.items():
+        seconds = sorted(_run(*arguments)[0] for _ in range(5))[2]
+        yield Row(f"`{work}`", f"{seconds:.2f} s", "", "", "under 1 s", seconds < 1)

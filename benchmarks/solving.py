@@ -1,0 +1,104 @@
+"""How fast the published networks answer. Each baseline's answers are compared with the fast path's."""
+
+from collections.abc import Iterator
+from functools import partial, reduce
+
+import keras
+import numpy as np
+
+import arith_zoo
+from arith_zoo.board.tasks import get_task
+from arith_zoo.core.digits import Array, from_digits, one_hot, to_digits
+from arith_zoo.runtime.compiled import compile_function
+from benchmarks.timing import Row, medians, numbers, times
+
+
+def plain_rollout(model: keras.Model, a: Array, b: Array) -> list[int | None]:
+    """One `predict` call for each step."""
+    task = get_task("mul7")
+    board = one_hot(task.trace(a, b).before(0))
+    for _ in range(task.steps):
+        confidence = model.predict(board, batch_size=len(board), verbose=0)
+        sure = confidence.max(axis=-1) > 0.5
+        board[sure] = one_hot(confidence[sure].argmax(axis=-1))
+    return [int(from_digits(row.argmax(axis=-1))) if row.any(axis=-1).all() else None for row in board[:, -1]]
+
+
+def board() -> Iterator[Row]:
+    solver = arith_zoo.load("mul7.active")
+    for count, label, target in [(1, "one problem", 20), (4096, "4,096 problems", 2)]:
+        a, b = np.random.default_rng(0).integers(0, 3163, (2, count))
+        jobs = partial(solver.solve, a, b), partial(plain_rollout, solver.model, a, b)
+        assert jobs[0]() == jobs[1]()
+        ours, plain = medians(*jobs)
+        figures = f"{ours * 1e3:,.1f} ms", f"35 `predict` calls: {plain * 1e3:,.0f} ms", times(plain / ours)
+        yield Row(f"Board rollout, {label}", *figures, f"{target}x", plain / ours >= target)
+
+
+def eager_multiply(bricks: dict[str, keras.Model], a: int, b: int) -> int:
+    """The wiring of `circuit.multiply`, with one eager call for each use of a brick."""
+
+    def use(name: str, *inputs: float) -> Array:
+        output = np.asarray(bricks[name](np.array([inputs], np.float64)))[0]
+        return output[0] if output.size == 1 else output.argmax(axis=-1)
+
+    number = partial(reduce, partial(use, "place_value"))
+    a_digits, b_digits = (to_digits(np.array(abs(each)), 7) * np.sign(each) for each in (a, b))
+    sign = use("output_sign", use("input_sign", number(a_digits)), use("input_sign", number(b_digits)))
+    magnitudes, rows = [use("absolute", digit) for digit in a_digits], []
+    for factor in (use("absolute", digit) for digit in b_digits):
+        digits: list[Array] = []
+        for digit in reversed(magnitudes):
+            product = use("digit_multiply", digit, factor)
+            digits[:1] = use("separator", use("add", product, digits[0]) if digits else product)
+        rows.append(number(digits))
+    return int(use("sign_multiply", sign, number(rows)))
+
+
+def circuit() -> Iterator[Row]:
+    solver, count = arith_zoo.load("circuit.multiply"), 65_536
+    bricks = {layer.name: layer for layer in solver.model.layers if isinstance(layer, keras.Model)}
+    a, b = numbers(7, count), [-each for each in numbers(7, count, seed=1)]
+    assert [eager_multiply(bricks, a[0], b[0])] == solver.solve(a[:1], b[:1])
+    ours, plain = medians(partial(solver.solve, a, b), partial(eager_multiply, bricks, a[0], b[0]))
+    ratio = count / ours * plain
+    figures = f"{count / ours:,.0f} a second", f"an eager call for each brick: {1 / plain:.1f} a second", times(ratio)
+    yield Row("`circuit.multiply`, 7 x 7 digits", *figures, "2,000x", ratio >= 2000)
+
+
+def long() -> Iterator[Row]:
+    multiply, divide = arith_zoo.load("long.multiply"), arith_zoo.load("long.divide")
+    brick = arith_zoo.load("brick.digit_multiply").model
+    products = compile_function(brick, lambda pairs: keras.ops.argmax(brick(pairs), axis=-1), float64=True)
+    pairs = np.random.default_rng(0).integers(0, 10, (1_000_000, 2)).astype(np.float64)
+    a, b = numbers(1000), numbers(1000, seed=1)
+    ours, division, python, *alone = medians(
+        partial(multiply.solve, a, b),
+        partial(divide.solve, numbers(2000), b),
+        lambda: a[0] * b[0],
+        # The baseline gets whichever batch size suits it best.
+        *(lambda batches=batches: list(map(products, np.split(pairs, batches))) for batches in (1000, 250, 50)),
+    )
+    (tenfold,) = medians(partial(multiply.solve, numbers(10_000), numbers(10_000, seed=1)), repeats=3)
+    share, base = min(alone) / ours, f"1,000 x 1,000: {ours:.2f} s"
+    figures = f"{1 / ours:.1f}M digit products a second", f"the digit brick alone: {1 / min(alone):.1f}M"
+    yield Row("`long.multiply`, 1,000 x 1,000 digits", *figures, f"{share:.0%}", "40%", share >= 0.4)
+    for work, seconds, most in [
+        ("`long.multiply`, 10x the digits", tenfold, 150),
+        ("`long.divide`, 2,000 by 1,000 digits", division, 30),
+    ]:
+        yield Row(
+            work,
+            f"{seconds:.2f} s",
+            base,
+            f"{times(seconds / ours)} the time",
+            f"at most {most}x",
+            seconds / ours <= most,
+        )
+    figures = f"{ours:.2f} s", f"Python's integers: {python * 1e6:.0f} µs", f"{times(ours / python)} slower"
+    yield Row("`long.multiply`, 1,000 x 1,000 digits", *figures)
+
+
+def grid() -> Iterator[Row]:
+    (seconds,) = medians(partial(arith_zoo.load("grid.multiply").solve, numbers(100), numbers(100, seed=1)))
+    yield Row("`grid.multiply`, 100 x 100 digits", f"{seconds:.2f} s", "", "", "under 5 s", seconds < 5)

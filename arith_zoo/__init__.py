@@ -4,16 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.solver import Solver
-from arith_zoo.store import load, names, path
+from arith_zoo.entries.store import load, names, path
 
 if TYPE_CHECKING:
     from arith_zoo.board.active import ActiveLearning
     from arith_zoo.board.sampler import StepSampler
-    from arith_zoo.calculator import calculate
+    from arith_zoo.problems.calculator import calculate
+    from arith_zoo.workflows.scoring import evaluate
 
-__all__ = ["ActiveLearning", "Solver", "StepSampler", "calculate", "load", "names", "path"]
+__all__ = ["ActiveLearning", "Solver", "StepSampler", "calculate", "evaluate", "load", "names", "path"]
 
-_ON_FIRST_USE = {"ActiveLearning": "board.active", "StepSampler": "board.sampler", "calculate": "calculator"}
+_ON_FIRST_USE = {
+    "ActiveLearning": "board.active",
+    "StepSampler": "board.sampler",
+    "calculate": "problems.calculator",
+    "evaluate": "workflows.scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

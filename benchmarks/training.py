@@ -14,7 +14,6 @@ import numpy as np
 import tensorflow as tf
 from keras import ops
 
-from arith_zoo import recipes
 from arith_zoo.board.active import step_weights
 from arith_zoo.board.networks import build_network
 from arith_zoo.board.solver import BoardSolver
@@ -22,8 +21,9 @@ from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array, Tensor, one_hot
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import draw_pairs
-from arith_zoo.evaluation import measure
+from arith_zoo.entries import recipes
 from arith_zoo.runtime.compiled import compile_function
+from arith_zoo.workflows.evaluation import measure
 from benchmarks.timing import Row, medians, times
 
 TASK = get_task("mul7")
@@ -120,7 +120,7 @@ def time_to_target() -> Iterator[Row]:
 
 _SPEEDS = """
 import arith_zoo
-from arith_zoo import recipes
+from arith_zoo.entries import recipes
 from benchmarks.timing import medians, numbers
 course, long = recipes.resolve("mul7.active").begin({}), arith_zoo.load("long.multiply")
 print(*medians(lambda: course.run_epoch(0), lambda: long.solve(numbers(1000), numbers(1000)), repeats=3))

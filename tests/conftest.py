@@ -10,8 +10,8 @@ import pytest
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
-from arith_zoo import store
 from arith_zoo.cli import main
+from arith_zoo.entries import store
 
 ROOT = Path(__file__).parent.parent
 TINY = ["epochs=3", "epoch_examples=512", "hidden_units=16", "validation_pairs=16", "test_pairs=50"]

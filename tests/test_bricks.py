@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import arith_zoo
-from arith_zoo import store
 from arith_zoo.bricks.table import BRICKS
+from arith_zoo.entries import store
 
 
 def test_the_digit_brick_is_the_papers_network_and_knows_its_table():

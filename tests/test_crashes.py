@@ -10,7 +10,8 @@ from conftest import python, tiny_training
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import arith_zoo
-from arith_zoo import runs, store
+from arith_zoo.entries import store
+from arith_zoo.workflows import runs
 
 # Runs a command, and signals itself at the nth call of a function. A checkpoint is first cut short, as a kill would.
 VICTIM = """
@@ -41,7 +42,7 @@ def outcome(folder):
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(cli, refused, tiny_run, tmp_path):
-    for point, call in [(FIT, 1), ("numpy.savez", 2), (FIT, 2), ("arith_zoo.card:Card.write", 1)]:
+    for point, call in [(FIT, 1), ("numpy.savez", 2), (FIT, 2), ("arith_zoo.entries.card:Card.write", 1)]:
         done = python("-c", VICTIM, point, call, int(signal.SIGKILL), *tiny_training(tmp_path), check=False)
         assert done.returncode == -signal.SIGKILL, done.stderr
         assert "repeat its train command" in refused("evaluate", f"--model={tmp_path}")

@@ -5,7 +5,7 @@ import tensorflow as tf
 from conftest import python, tiny_training
 
 import arith_zoo
-from arith_zoo import store
+from arith_zoo.entries import store
 from arith_zoo.runtime.compiled import in_batches
 
 ON_JAX = """

@@ -8,14 +8,15 @@ import pytest
 import tensorflow as tf
 
 import arith_zoo
-from arith_zoo import recipes, runs, store
 from arith_zoo.core.digits import BLANK, from_digits, signed_digits
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.splits import in_split
+from arith_zoo.entries import recipes, store
 from arith_zoo.grid import certificate, layout, tasks
 from arith_zoo.grid.networks import live_inputs
 from arith_zoo.grid.rollout import convolve_until_settled
 from arith_zoo.grid.tasks import GRID_TASKS
+from arith_zoo.workflows import runs
 
 ORACLES = {"add": int.__add__, "subtract": int.__sub__, "multiply": int.__mul__, "divide": divmod}
 each_operation = pytest.mark.parametrize("operation", ORACLES)

@@ -6,7 +6,7 @@ import pytest
 from conftest import tiny_training
 
 import arith_zoo
-from arith_zoo import store
+from arith_zoo.entries import store
 
 
 def weights(folder):

@@ -6,9 +6,9 @@ import tensorflow as tf
 from conftest import ROOT, python
 
 import arith_zoo
-from arith_zoo import catalogue, store
-from arith_zoo.evaluation import remeasure
-from arith_zoo.recipes import RECIPES
+from arith_zoo.entries import catalogue, store
+from arith_zoo.entries.recipes import RECIPES
+from arith_zoo.workflows.evaluation import remeasure
 
 # Loads with Keras and TensorFlow alone, and compares one call of each artifact.
 STRANGER = """

@@ -10,9 +10,10 @@ import numpy as np
 from arith_zoo.board.drawing import draw_board
 from arith_zoo.board.rollout import record, roll_out
 from arith_zoo.board.tasks import BoardTask
-from arith_zoo.core.digits import BLANK, Array, Tensor, from_digits, place_values, to_digits
+from arith_zoo.core.digits import BLANK, Array, Tensor, from_digits, one_hot, place_values, to_digits
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, Report
+from arith_zoo.core.replay import Replay
 from arith_zoo.core.solver import Answer, Endpoint, Solver, tally
 from arith_zoo.core.trace import Trace
 from arith_zoo.runtime.compiled import compile_function, in_batches
@@ -29,6 +30,7 @@ class BoardSolver(Solver):
         self._task = task
         self._roll_out = compile_function(model, partial(roll_out, task, model))
         self._record = compile_function(model, partial(record, task, model))
+        self._confidence = compile_function(model, model)
 
     def _opening(self, columns: Columns) -> Array:
         """Boards that hold the operands alone. No worked trace is in reach of the rollout."""
@@ -45,6 +47,20 @@ class BoardSolver(Solver):
         boards, writes = in_batches(self._record, [self._opening(columns)], _BATCH)
         trace = self._task.trace(*np.array(columns))
         return trace, boards, np.stack([writes[:, step] != trace.written(step) for step in range(self._task.steps)], 1)
+
+    def first_wrong_steps(self, columns: Columns) -> list[int | None]:
+        return [int(steps.argmax()) if steps.any() else None for steps in np.any(self._work(columns)[2], axis=(2, 3))]
+
+    def trace(self, a: int, b: int) -> Replay:
+        task, columns = self._task, self.domain.check(self.name, ([a], [b]))
+        board, steps = self._opening(columns), []
+        for written in self._record(board)[1][0]:
+            confidence = np.zeros(written.shape)
+            confidence[task.output_rows] = self._confidence(one_hot(board[:, task.input_rows]))[0].max(axis=-1)
+            steps.append((written, confidence))
+            board = np.where(written == BLANK, board, written)
+        title = f"{self.name}: {a} {task.operation.symbols[0]} {b}"
+        return Replay.of(title, task.trace(*np.array(columns)), steps, self._answer(columns)[0])
 
     def grade(self, columns: Columns) -> Report:
         trace, boards, mistakes = self._work(columns)

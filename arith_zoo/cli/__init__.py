@@ -9,7 +9,7 @@ from types import ModuleType
 
 from absl import flags
 
-from arith_zoo.cli import check, evaluate, listing, solve, train, verify
+from arith_zoo.cli import check, evaluate, export, listing, solve, train, verify
 from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
 
 COMMANDS: dict[str, ModuleType] = {
@@ -17,6 +17,7 @@ COMMANDS: dict[str, ModuleType] = {
     "solve": solve,
     "train": train,
     "evaluate": evaluate,
+    "export": export,
     "verify": verify,
     "check": check,
 }

@@ -9,10 +9,10 @@ import time
 
 from absl import flags
 
-from arith_zoo import recipes, store
 from arith_zoo.cli.verify import report
-from arith_zoo.evaluation import remeasure
-from arith_zoo.verification import certified_names
+from arith_zoo.entries import recipes, store
+from arith_zoo.workflows.evaluation import remeasure
+from arith_zoo.workflows.verification import certified_names
 
 _TRAINING = ("mul7.active", ["epochs=3", "epoch_examples=51200"])
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from absl import flags
 
-from arith_zoo import cluster
 from arith_zoo.core.errors import InputError
+from arith_zoo.workflows import cluster
 
 
 def define(values: flags.FlagValues) -> None:

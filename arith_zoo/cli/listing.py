@@ -2,7 +2,7 @@
 
 from absl.flags import FlagValues
 
-from arith_zoo import catalogue
+from arith_zoo.entries import catalogue
 
 
 def define(values: FlagValues) -> None:

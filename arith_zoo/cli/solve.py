@@ -1,38 +1,62 @@
-"""Answer a problem.
+"""Answer a problem, or a file of them.
 
 usage: arith-zoo solve "(2-15)*4"
-       arith-zoo solve "2873*1946" --model=mul7.active --show
+       arith-zoo solve "2873*1946" --model=mul7.active [--show] [--html=FILE] [--gif=FILE]
+       arith-zoo solve --file=problems.csv [--model=NAME]
 
-The answer is the last line. It is None where a network left no readable answer.
+Each answer is a line. It is None where a network left no readable answer, and "outside" for a file's problem
+that the model does not take.
 """
+
+import logging
+from pathlib import Path
 
 from absl import flags
 
-from arith_zoo import store
-from arith_zoo.calculator import calculate, result_of
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError
-from arith_zoo.expressions import parse_problem
+from arith_zoo.core.files import write_text
+from arith_zoo.entries import store
+from arith_zoo.problems.answering import answer_lines, name_lines, outside
+from arith_zoo.problems.calculator import calculate, result_of
+from arith_zoo.problems.expressions import parse_problem
+from arith_zoo.problems.files import read_problems
+from arith_zoo.workflows.animation import write_gif
 
 TAKES_WORDS = True
+
+log = logging.getLogger(__name__)
 
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", None, "A zoo name or a run folder. Default: the exact circuits.", values)
+    flags.DEFINE_string("file", None, "Problems as text, CSV or JSON Lines; - for standard input.", values)
     flags.DEFINE_bool("show", False, "Draw the network's board above the answer.", values)
+    flags.DEFINE_string("html", None, "Write a page that steps through the network's work.", values)
+    flags.DEFINE_string("gif", None, "Write the same as an animated GIF.", values)
 
 
 def run(values: flags.FlagValues, *words: str) -> int:
-    if len(words) != 1:
-        raise InputError('solve takes one problem, in quotes: arith-zoo solve "2873*1946"')
-    if values.model is not None:
-        answer = _ask_model(values, words[0])
-    elif values.show:
-        raise InputError("--show needs a --model that works on a board, such as mul7.active")
+    if len(words) != (values.file is None):
+        raise InputError('solve takes one problem, in quotes, or a --file: arith-zoo solve "2873*1946"')
+    if (values.show or values.html or values.gif) and (values.model is None or not words):
+        raise InputError("drawing needs a --model that works on a board, such as mul7.active, and a single problem")
+    if not words:
+        _answer_file(values.file, values.model)
     else:
-        answer = calculate(words[0])
-    print(None if answer is None else to_text(answer))
+        answer = calculate(words[0]) if values.model is None else _ask_model(values, words[0])
+        print(None if answer is None else to_text(answer))
     return 0
+
+
+def _answer_file(source: str, model: str | None) -> None:
+    domain = None if model is None else store.card(model).recipe.domain
+    problems = read_problems(source)
+    left_out = outside(problems, domain)
+    print("\n".join(answer_lines(problems, None if model is None else store.load(model), left_out)))
+    if domain and left_out:
+        where, does = name_lines([problems.lines[index] for index in left_out]), domain.operation.name
+        log.warning(f"{len(left_out):,} of {len(problems):,} problems are outside {model} ({does}, {domain}): {where}")
 
 
 def _ask_model(values: flags.FlagValues, text: str) -> int | None:
@@ -42,6 +66,12 @@ def _ask_model(values: flags.FlagValues, text: str) -> int | None:
     recipe.domain.require_symbol(recipe.name, symbol)
     recipe.domain.check(recipe.name, ([a], [b]))
     solver = store.load(values.model)
+    if values.html or values.gif:
+        replay = solver.trace(a, b)
+        if values.gif:
+            write_gif(replay, Path(values.gif).expanduser())
+        if values.html:
+            write_text(Path(values.html).expanduser(), replay.page())
     if values.show:
         print(solver.show(a, b))
     return result_of(symbol, solver.solve([a], [b])[0])

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from absl import flags
 
-from arith_zoo import cluster, recipes, runs, store
 from arith_zoo.cli import jobs
 from arith_zoo.core.errors import InputError
+from arith_zoo.entries import recipes, store
+from arith_zoo.workflows import cluster, runs
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def _one(values: flags.FlagValues, folder: Path) -> None:
     if not (values.publish and runs.is_finished(recipe, folder)):
         runs.train(recipe, folder, tensorboard=values.tensorboard)
     if values.publish:
-        from arith_zoo.publishing import publish
+        from arith_zoo.workflows.publishing import publish
 
         log.info("Published %s", publish(folder))
     card = store.card(folder)

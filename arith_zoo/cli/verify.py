@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from absl import flags
 
-from arith_zoo.verification import certified_names, verify
+from arith_zoo.workflows.verification import certified_names, verify
 
 
 def define(values: flags.FlagValues) -> None:

@@ -23,6 +23,8 @@ def sync_tree(folder: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` if the block ends well."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}")
     partial = path.with_name(f".partial.{path.name}")
     try:
         yield partial

@@ -15,6 +15,7 @@ from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.splits import SPLITS, distinct_pairs, in_split
 
 MAX_PROBLEMS = 100_000_000
+_MOST_DISTINCT = 2_000_000
 BATCH = 16_384
 """Problems to a job. It bounds memory, and is the unit of work on a cluster."""
 
@@ -82,7 +83,9 @@ class Selection:
         spans = [s if limit is None else Span(max(s.low, -limit), min(s.high, limit), s.size) for s in domain.spans]
         if self.exhaustive:
             return self._kept(domain, _every_problem(spans))
-        if self.split and domain.trained_to == domain.spans[0].high and not (self.digits or self.max_digits):
+        whole_split = domain.trained_to == domain.spans[0].high and not (self.digits or self.max_digits)
+        # Drawing without repeats holds all the pairs at once, so a huge sample of a huge domain does without.
+        if self.split and whole_split and min(self.count, (spans[0].high + 1) ** 2 // 10) <= _MOST_DISTINCT:
             return self._distinct(domain, spans[0].high, self.split)
         return islice(self._drawn(domain, spans), self.count)
 

@@ -11,6 +11,7 @@ from arith_zoo.core.digits import digit_counts, to_text
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Rate, Report
+from arith_zoo.core.replay import Replay
 
 if TYPE_CHECKING:
     import keras
@@ -58,10 +59,15 @@ class Solver(ABC):
 
     def grade(self, columns: Columns) -> Report:
         """Solve problems of the domain, and score the answers against Python's integers."""
-        answers = self._answer(columns)
-        expected = list(map(self.domain.operation.oracle, *columns))
-        wrong = [answer != right for answer, right in zip(answers, expected, strict=True)]
-        return tally(columns, wrong, per_digit=digit_errors(answers, expected))
+        return score(columns, self._answer(columns), list(map(self.domain.operation.oracle, *columns)))
+
+    def first_wrong_steps(self, columns: Columns) -> list[int | None]:
+        """Where the network first left the written method on each problem, if it works in steps and did."""
+        return [None] * len(columns[0])
+
+    def trace(self, a: int, b: int) -> Replay:
+        """The network's real rollout on one problem. A notebook shows it as a page to step through."""
+        raise InputError(f"{self.name} works on no board, so there is nothing to show")
 
     def show(self, a: int, b: int) -> str:
         """The network's working on one problem, as text."""
@@ -96,6 +102,11 @@ def digit_errors(answers: Iterable[Answer], expected: Iterable[Answer]) -> Rate:
             wrong += sum(given != wanted for given, wanted in pairs)
             places += len(pairs)
     return Rate(wrong, places)
+
+
+def score(columns: Columns, answers: Sequence[Answer], expected: Sequence[Answer]) -> Report:
+    wrong = [answer != right for answer, right in zip(answers, expected, strict=True)]
+    return tally(columns, wrong, per_digit=digit_errors(answers, expected))
 
 
 def tally(columns: Columns, wrong: Sequence[bool], **errors: Rate) -> Report:

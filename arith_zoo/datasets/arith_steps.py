@@ -7,14 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 import tensorflow_datasets as tfds
 
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import Array, one_hot
 from arith_zoo.core.splits import distinct_pairs, draw_pairs
 from arith_zoo.core.task import Task
 from arith_zoo.grid.layout import SYMBOLS
-from arith_zoo.grid.tasks import GRID_TASKS, GridTask
-
-_TASKS: dict[str, Task] = {**TASKS, **GRID_TASKS}
+from arith_zoo.grid.tasks import GridTask
+from arith_zoo.tasks import ALL_TASKS
 
 _FEATURES = ("a", "b", "step", "board", "target")
 Example = tuple[int, int, int, Array, Array]
@@ -42,11 +40,11 @@ class ArithSteps(tfds.core.GeneratorBasedBuilder):
     RELEASE_NOTES: ClassVar[dict[str, str]] = {"1.0.0": "Boards and targets as one-hot float32."}
     BUILDER_CONFIGS: ClassVar[list[tfds.core.BuilderConfig]] = [
         tfds.core.BuilderConfig(name=name, description=f"{task.operation.name} on operands 0..{task.highest}")
-        for name, task in _TASKS.items()
+        for name, task in ALL_TASKS.items()
     ]
 
     def _info(self) -> tfds.core.DatasetInfo:
-        task = _TASKS[self.builder_config.name]
+        task = ALL_TASKS[self.builder_config.name]
         if isinstance(task, GridTask):
             shapes = [(*task.canvas, *task.output_cells, len(SYMBOLS))] * 2
         else:
@@ -66,7 +64,7 @@ class ArithSteps(tfds.core.GeneratorBasedBuilder):
         return {split: self._generate_examples(split) for split in _EXAMPLES}
 
     def _generate_examples(self, split: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        task = _TASKS[self.builder_config.name]
+        task = ALL_TASKS[self.builder_config.name]
         for example in _one_step_each(task, split) if isinstance(task, GridTask) else _every_step(task, split):
             yield "_".join(map(str, example[:3])), dict(zip(_FEATURES, example, strict=True))
 

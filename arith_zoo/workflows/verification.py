@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from arith_zoo import store
-from arith_zoo.card import weights_hash
 from arith_zoo.core.certificate import Check
 from arith_zoo.core.errors import InputError
+from arith_zoo.entries import store
+from arith_zoo.entries.card import weights_hash
 
 
 def certified_names() -> list[str]:

@@ -11,12 +11,12 @@ from typing import Any
 
 import filelock
 
-from arith_zoo import provenance, store
-from arith_zoo.card import CARD, Card, Result, weights_hash
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.files import parse_json, reading, replacing, write_json, write_text
 from arith_zoo.core.recipe import Recipe
-from arith_zoo.evaluation import measure
+from arith_zoo.entries import provenance, store
+from arith_zoo.entries.card import CARD, Card, Result, weights_hash
+from arith_zoo.workflows.evaluation import measure
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"

@@ -3,11 +3,11 @@
 from functools import cache
 from itertools import pairwise
 
-from arith_zoo import store
 from arith_zoo.core.digits import MAX_DIGITS, digit_counts
 from arith_zoo.core.operations import BY_SYMBOL, DIVIDE
 from arith_zoo.core.solver import Answer, Solver
-from arith_zoo.expressions import Item, parse, refusal
+from arith_zoo.entries import store
+from arith_zoo.problems.expressions import Item, parse, refusal
 
 _TOO_LONG = f"this result is past the limit of {MAX_DIGITS:,} digits for the operation that follows"
 

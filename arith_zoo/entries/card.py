@@ -9,7 +9,7 @@ from arith_zoo.core.files import parse_json, reading, write_json
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.recipe import Recipe
 from arith_zoo.core.selection import Selection
-from arith_zoo.recipes import FAMILIES
+from arith_zoo.entries.recipes import FAMILIES
 
 if TYPE_CHECKING:
     import keras

@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arith_zoo.card import CARD, Card, weights_hash
 from arith_zoo.core.errors import InputError, unknown
 from arith_zoo.core.files import reading
 from arith_zoo.core.recipe import Recipe
 from arith_zoo.core.solver import Solver
-from arith_zoo.recipes import RECIPES
+from arith_zoo.entries.card import CARD, Card, weights_hash
+from arith_zoo.entries.recipes import RECIPES
 
 if TYPE_CHECKING:
     import keras
@@ -20,7 +20,7 @@ SAVED_MODEL = "saved_model"
 HISTORY = "history.csv"
 RUN = "run.json"
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 ZOO = _PACKAGE / "zoo" if (_PACKAGE / "zoo").is_dir() else _PACKAGE.parent / "zoo"
 """Inside the package when installed, and beside it in a checkout."""
 

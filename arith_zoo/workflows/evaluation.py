@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from tqdm import tqdm
 
-from arith_zoo.card import Result
+from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.solver import Solver
+from arith_zoo.entries.card import Result
+from arith_zoo.workflows.failures import FailureLog
 
 
 def total(reports: Iterable[Report], label: str, selection: Selection) -> Report:
@@ -21,8 +23,15 @@ def total(reports: Iterable[Report], label: str, selection: Selection) -> Report
     return result
 
 
-def measure(solver: Solver, selection: Selection) -> Report:
-    return total(map(solver.grade, selection.batches(solver.domain)), solver.name, selection)
+def measure(solver: Solver, selection: Selection, failures: FailureLog | None = None) -> Report:
+    def grade(columns: Columns) -> Report:
+        report, operation = solver.grade(columns), solver.domain.operation
+        if failures and report.errors["whole_answer"].k:
+            expected = list(map(operation.oracle, *columns))
+            failures.add(operation.symbols[:1] or operation.name, columns, solver.solve(*columns), expected, solver)
+        return report
+
+    return total(map(grade, selection.batches(solver.domain)), solver.name, selection)
 
 
 def remeasure(solver: Solver, result: Result, count: int) -> tuple[Rate, bool]:

@@ -10,8 +10,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from arith_zoo import runs, store
-from arith_zoo.card import CARD
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.errors import InputError, excerpt, needs_extra
 from arith_zoo.core.files import replacing
@@ -19,7 +17,10 @@ from arith_zoo.core.metrics import Report
 from arith_zoo.core.recipe import Recipe
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.solver import Solver
-from arith_zoo.evaluation import total
+from arith_zoo.entries import store
+from arith_zoo.entries.card import CARD
+from arith_zoo.workflows import runs
+from arith_zoo.workflows.evaluation import total
 
 Files = dict[str, bytes]
 

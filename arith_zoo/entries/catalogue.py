@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from arith_zoo import store
-from arith_zoo.card import Card
 from arith_zoo.core.selection import Selection
+from arith_zoo.entries import store
+from arith_zoo.entries.card import Card
 
 _INTRODUCTION = """\
 # The zoo

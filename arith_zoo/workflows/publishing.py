@@ -5,10 +5,10 @@ from pathlib import Path
 
 import filelock
 
-from arith_zoo import catalogue, store
-from arith_zoo.card import CARD, Card, weights_hash
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.files import sync_tree, write_text
+from arith_zoo.entries import catalogue, store
+from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.runtime import saved_model
 
 _CHECKED_PROBLEMS = 64

@@ -1,0 +1,1 @@
+"""Problems as users write them: expressions and files, and their answers."""

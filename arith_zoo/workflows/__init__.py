@@ -1,0 +1,1 @@
+"""What users do with any family: train, publish, evaluate, verify and export."""

@@ -36,8 +36,8 @@ RECIPES: dict[str, Recipe] = {
         LearnedBrickRecipe("brick.separator", epochs=40),
         LearnedBrickRecipe("brick.quotient_selector", epochs=30),
         *((LongRecipe if name.startswith("long.") else CircuitRecipe)(name) for name in WIRINGS),
-        GridRecipe("grid.add", epochs=20),
-        GridRecipe("grid.subtract", epochs=20),
+        GridRecipe("grid.add", epochs=30),
+        GridRecipe("grid.subtract", epochs=30),
         GridRecipe("grid.multiply", epochs=160),
         GridRecipe("grid.divide", epochs=80),
     ]

@@ -58,9 +58,11 @@ class GridCourse(StepCourse):
         self.compile(optimizer, _cross_entropy)
 
     def run_epoch(self, epoch: int) -> Row:
-        if epoch == self._recipe.pruning_epoch:
+        # A rare mistake can stir up every weight for an epoch, so pruning looks more than once.
+        if epoch in self._recipe.pruning_epochs:
             norms = input_norms(self.network)[..., None]
             self._on_windows.kept.assign(norms >= self._recipe.keep_share * norms.max())
+        if epoch == self._recipe.pruning_epochs[-1]:
             self._on_windows.penalty.assign(0)
         row = super().run_epoch(epoch)
         # A pruned input has no gradient, but the optimizer's momentum still moves its weights.

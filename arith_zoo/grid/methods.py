@@ -104,5 +104,9 @@ def division() -> Layout:
         [*rows, [decide, subtract, replace(quotient, given={"mark": 6, "rest": A})]],
         [*rows, [decide, replace(subtract, answer={"rest": 1}), quotient]],
     ]
+    # The remainder needs a column more than b. That one has kinds of its own too, since its b is always 0.
+    spare = {row[1]: replace(row[1]) for band in bands for row in band}
+    spare[bands[0][0][1]] = Cell(given={"rest": 0, "b": 0})
+    bands = [[[left, spare[middle], middle, right] for left, middle, right in band] for band in bands]
     channels = ("mark", "rest", "b", "borrow", "fits", "count")
-    return Layout(channels, bands, lambda m, n, longer: ([1, m - 1, 1], [1, n + 1, 1]), ("rest",))
+    return Layout(channels, bands, lambda m, n, longer: ([1, m - 1, 1], [1, 1, n, 1]), ("rest",))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from arith_zoo.training.course import Course
 
+_PRUNINGS = 5
+
 _ONE_ROW = {"1,000 digits": Selection(1000, digits=(1000,)), "hard cases at 1,000 digits": Selection(hard=1000)}
 
 _LONG_TESTS = {
@@ -56,7 +58,7 @@ class GridRecipe(StepRecipe):
     penalty: float = 0.02
     """On each input's weights, until pruning."""
     pruning_share: float = 0.5
-    """The part of the run that comes before pruning."""
+    """The part of the run that has the penalty. Its last five epochs each end with pruning."""
     keep_share: float = 0.06
     """Pruning keeps each input whose weights have at least this share of the largest norm."""
     long_tests: int = 1
@@ -73,8 +75,9 @@ class GridRecipe(StepRecipe):
         return GRID_TASKS[f"grid_{self.key}"]
 
     @property
-    def pruning_epoch(self) -> int:
-        return max(1, round(self.pruning_share * self.epochs))
+    def pruning_epochs(self) -> range:
+        last = max(1, round(self.pruning_share * self.epochs))
+        return range(max(1, last - _PRUNINGS + 1), last + 1)
 
     @property
     def domain(self) -> Domain:

@@ -37,7 +37,7 @@ def _frames(replay: Replay) -> Iterator[Any]:
             wrong[write.line, write.column] = write.digit != write.due
             if write.digit != BLANK:
                 board[write.line][write.column] = write.digit
-        colours = dict.fromkeys(step.reads, _READ) | {each[:2]: _WRITTEN for each in step.writes}
+        colours = dict.fromkeys(map(tuple, step.reads), _READ) | {each[:2]: _WRITTEN for each in step.writes}
         confidence = min((each.confidence or 0 for each in step.writes), default=0)
         caption = f"Step {index}, confidence {int(confidence * 1000) / 10}%"
         image = Image.new("RGB", size, "white")

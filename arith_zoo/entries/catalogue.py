@@ -14,6 +14,7 @@ This page is generated from the cards whenever an entry is published.
 Each folder holds `model.keras`, `saved_model/`, `card.json` and `history.csv`.
 `mul7` is a board 7 digits wide, so its operands are 0..3162: it is not 7 digits times 7 digits.
 A *certified* entry passes `arith-zoo verify`; a *tested* one rests on its results alone.
+The last column is the first result on the entry's card page, which gives its problems and the other results.
 """
 
 
@@ -39,26 +40,13 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def readme() -> str:
-    entries = cards()
-    models = [
-        [f"`{name}`", str(card.recipe.domain), kinds(card), card.status, f"{card.parameters:,}", _training(card)]
-        for name, card in entries.items()
-    ]
-    results = [
-        [f"`{name}`", label, str(result.wrong), f"`{as_flags(result.selection)}`"]
-        for name, card in entries.items()
-        for label, result in card.results.items()
-    ]
-    return "\n".join(
+    rows = [
         [
-            _INTRODUCTION,
-            markdown_table(["Entry", "Operands", "Parts", "Status", "Parameters", "Training"], models),
-            "## Results\n",
-            "Wrong answers, with the 95% Wilson interval. `arith-zoo evaluate --model=ENTRY FLAGS` repeats a row.\n",
-            markdown_table(["Entry", "Problems", "Wrong", "Flags"], results),
+            f"[`{name}`](../docs/cards/{name}.md)",
+            *(str(card.recipe.domain), kinds(card), card.status, f"{card.parameters:,}"),
+            f"{card.headline.wrong.k:,} of {card.headline.wrong.n:,}",
         ]
-    )
-
-
-def _training(card: Card) -> str:
-    return f"{card.training_seconds:,.0f} s on {card.hardware}" if card.training_seconds else "none"
+        for name, card in cards().items()
+    ]
+    header = ["Entry", "Operands", "Parts", "Status", "Parameters", "Wrong answers"]
+    return f"{_INTRODUCTION}\n{markdown_table(header, rows)}"

@@ -1,0 +1,1 @@
+"""The parts of the manual that come from code: tables, card pages, diagrams and figures."""

@@ -1,0 +1,27 @@
+"""usage: python -m manual                   write the pages and tables from the cards and results
+python -m manual figures           draw the pictures
+python -m manual lengths           measure accuracy by operand length
+python -m manual public FILE...    measure the exact families on problem files
+python -m manual seeds FOLDER...   record the runs of the grid's seed sweeps
+"""
+
+import sys
+
+from arith_zoo.core.files import write_text
+from manual import figures, pages, results
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case []:
+            for path, text in pages.current().items():
+                write_text(path, text)
+        case ["figures"]:
+            figures.draw()
+        case ["lengths"]:
+            results.lengths()
+        case ["public", *files] if files:
+            results.public(files)
+        case ["seeds", *folders] if folders:
+            results.seeds(folders)
+        case _:
+            sys.exit(__doc__)

@@ -1,0 +1,67 @@
+"""The manual's pictures, from the results and the published weights."""
+
+from itertools import groupby, product
+from operator import itemgetter
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+import arith_zoo
+from arith_zoo.entries import store
+from arith_zoo.grid.networks import input_norms
+from arith_zoo.grid.tasks import GRID_TASKS
+from arith_zoo.workflows.animation import write_gif
+from manual import results
+
+FOLDER = results.DOCS / "figures"
+
+
+def accuracy_by_length() -> Figure:
+    figure, lengths = Figure(figsize=(12, 4.5), layout="constrained"), results.LENGTHS
+    groups = groupby(results.read("lengths")["rows"], itemgetter("model"))
+    for axes, (name, rows) in zip(figure.subplots(1, 3), groups, strict=True):
+        accuracy = np.full((len(lengths),) * 2, np.nan)
+        for row in rows:
+            x, y = map(lengths.index, row["digits"])
+            # Rounded down, so that 100 means no mistake.
+            accuracy[y, x] = percent = 1000 * (row["n"] - row["k"]) // row["n"] / 10
+            axes.text(
+                x, y, f"{percent:g}", ha="center", va="center", size=8, color="black" if percent > 60 else "white"
+            )
+        image = axes.imshow(accuracy, origin="lower", vmin=0, vmax=100)
+        trained = lengths.index(len(str(store.card(name).recipe.domain.trained_to))) + 1
+        axes.add_patch(Rectangle((-0.5, -0.5), trained, trained, fill=False, color="red", lw=2.5, clip_on=False))
+        if np.isnan(accuracy).any():
+            axes.text(6, 6.5, "does not fit\nits board", ha="center", va="center", color="#57606a")
+        axes.set(title=name, xlabel="digits of a", ylabel="digits of b", facecolor="#eeeeee")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_ticks(range(len(lengths)), list(map(str, lengths)))
+    figure.colorbar(image, ax=figure.axes, label="right answers, %", shrink=0.8)
+    figure.suptitle("Multiplication on held-out pairs. The red square is the training range.")
+    return figure
+
+
+def inputs_kept() -> Figure:
+    figure = Figure(figsize=(12, 3.6), layout="constrained")
+    for axes, task in zip(figure.subplots(1, len(GRID_TASKS)), GRID_TASKS.values(), strict=True):
+        name = f"grid.{task.operation.name}"
+        norms = input_norms(arith_zoo.load(name).model)
+        for row, column in product(range(3), repeat=2):
+            kept = [channel for channel, norm in zip(task.layout.channels, norms[row, column], strict=True) if norm]
+            axes.add_patch(
+                Rectangle((column, row), 1, 1, facecolor="#cfe6ff" if kept else "#f3f4f6", edgecolor="white", lw=3)
+            )
+            axes.text(column + 0.5, row + 0.5, "\n".join(kept), ha="center", va="center", size=12)
+        axes.add_patch(Rectangle((1, 1), 1, 1, fill=False, lw=2))
+        axes.set(xlim=(0, 3), ylim=(3, 0), aspect=1, title=f"{name}: {np.count_nonzero(norms)} of {norms.size} inputs")
+        axes.set_axis_off()
+    figure.suptitle("The inputs that each rule kept, around the cell that it writes (outlined)")
+    return figure
+
+
+def draw() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    for make in (accuracy_by_length, inputs_kept):
+        make().savefig(FOLDER / f"{make.__name__}.png", dpi=100)
+    write_gif(arith_zoo.load("mul7.active").trace(2873, 1946), FOLDER / "mul7.gif")

@@ -1,0 +1,21 @@
+"""Every page that is generated, or has a generated table."""
+
+from pathlib import Path
+
+import arith_zoo
+from arith_zoo.entries import catalogue
+from manual import card_pages, tables
+from manual.results import DOCS, ROOT
+
+
+def written_pages() -> list[Path]:
+    return [ROOT / "README.md", *sorted(DOCS.glob("*.md")), ROOT / "datasets" / "arith_steps" / "README.md"]
+
+
+def current() -> dict[Path, str]:
+    """What each page should hold."""
+    return {
+        ROOT / "zoo" / "README.md": catalogue.readme(),
+        **{DOCS / "cards" / f"{name}.md": card_pages.page(name) for name in arith_zoo.names()},
+        **{path: tables.filled(path.read_text(encoding="utf-8")) for path in written_pages()},
+    }

@@ -1,0 +1,95 @@
+"""The tables of the README and the docs. Each fills the space between two marker lines that bear its name."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+from operator import itemgetter
+from statistics import median
+
+from arith_zoo.core.metrics import Rate
+from arith_zoo.entries import store
+from arith_zoo.entries.catalogue import markdown_table
+from manual import results
+
+_MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+# Quoted from Table I of Nollet, Lefort and Armetta.
+_PAPER = {
+    "add7.end_to_end": "@A0",
+    "add7.uniform": "@A1",
+    "add7.active": "0.01%",
+    "mul7.end_to_end": "37.6%",
+    "mul7.uniform": "95.5%",
+    "mul7.active": "2%",
+}
+
+_SPEED = "throughput time_to_target board circuit long grid files memory start_up onednn"
+
+
+def _short(rate: Rate) -> str:
+    return str(rate).partition(" [")[0] if rate.k else f"0 of {rate.n:,}"
+
+
+def _link(name: str, folder: str = "") -> str:
+    return f"[`{name}`]({folder}cards/{name}.md)"
+
+
+def headline() -> str:
+    chosen = [
+        ("mul7.active", "test", "an MLP, step by step", "test pairs in 0..3162", "2%"),
+        ("add7.active", "test", "an MLP, step by step", "test pairs in 0..4,999,999", "0.01%"),
+        ("circuit.multiply", "7 digits", "wired bricks", "signed, 7 digits", "0%"),
+        ("long.divide", "1 to 1,000 digits", "wired bricks, certified", "signed, 1 to 1,000 digits", ""),
+        ("grid.multiply", "100 x 100 digits", "a rule learned on 5 digits, certified", "100 x 100 digits", ""),
+        ("grid.divide", "20 by 10 digits", "a rule learned on 5 digits, certified", "20 by 10 digits", ""),
+    ]
+    rows = [
+        [_link(name, "docs/"), kind, problems, paper, _short(store.card(name).results[label].wrong)]
+        for name, label, kind, problems, paper in chosen
+    ]
+    return markdown_table(["Entry", "What it is", "Problems", "Paper's error", "Our wrong answers"], rows)
+
+
+def table_one() -> str:
+    rows = []
+    for name, paper in _PAPER.items():
+        report = store.card(name).headline.report
+        ours = [Rate.from_json(report[metric]) for metric in ("whole_answer", "any_step", "per_digit")]
+        rows.append([_link(name), paper, str(ours[0]), *map(_short, ours[1:])])
+    return markdown_table(["Entry", "Paper", "Ours: whole answer", "Ours: any step", "Ours: per digit"], rows)
+
+
+def public() -> str:
+    rows = []
+    for (file, problems), found in groupby(results.read("public")["rows"], itemgetter("file", "problems")):
+        cells = [_short(Rate.from_json(row)) if row["n"] else "too long for it" for row in found]
+        rows.append([f"`{file}`", f"{problems:,}", *cells])
+    return markdown_table(["File", "Problems", "`circuit.*` wrong", "`long.*` wrong", "`grid.*` wrong"], rows)
+
+
+def seeds() -> str:
+    rows = []
+    for name, group in groupby(results.read("seeds")["rows"], itemgetter("model")):
+        runs = list(group)
+        certified = f"{sum(run['status'] == 'certified' for run in runs)} of {len(runs)}"
+        time = f"{median(run['seconds'] for run in runs):.0f} s on {runs[0]['hardware']}"
+        rows.append([_link(name), certified, _short(sum(map(Rate.from_json, runs), Rate())), time])
+    return markdown_table(["Recipe", "Seeds certified", "Wrong on validation, all seeds", "Median training"], rows)
+
+
+def speed() -> str:
+    rows = []
+    for name in _SPEED.split():
+        record = results.read(f"speed/{name}")
+        for row in record["rows"]:
+            target = row["target"] and f"{row['target']}: {'met' if row['met'] else 'missed'}"
+            cores = record["hardware"].rpartition(", ")[2]
+            rows.append([row["work"], row["ours"], row["baseline"], row["result"], target, f"`{name}`, {cores}"])
+    return markdown_table(["Work", "Ours", "Baseline", "Ratio", "Target", "Benchmark"], rows)
+
+
+_TABLES: dict[str, Callable[[], str]] = {each.__name__: each for each in (headline, table_one, public, seeds, speed)}
+
+
+def filled(text: str) -> str:
+    return _MARKED.sub(lambda found: found[1] + _TABLES[found[2]]() + found[3], text)

@@ -38,7 +38,7 @@ def board() -> Iterator[Row]:
 def eager_multiply(bricks: dict[str, keras.Model], a: int, b: int) -> int:
     """The wiring of `circuit.multiply`, with one eager call for each use of a brick."""
 
-    def use(name: str, *inputs: float) -> Array:
+    def use(name: str, *inputs: Array) -> Array:
         output = np.asarray(bricks[name](np.array([inputs], np.float64)))[0]
         return output[0] if output.size == 1 else output.argmax(axis=-1)
 
@@ -95,8 +95,8 @@ def long() -> Iterator[Row]:
             f"at most {most}x",
             seconds / ours <= most,
         )
-    figures = f"{ours:.2f} s", f"Python's integers: {python * 1e6:.0f} µs", f"{times(ours / python)} slower"
-    yield Row("`long.multiply`, 1,000 x 1,000 digits", *figures)
+    baseline, ratio = f"Python's integers: {python * 1e6:.0f} µs", f"{times(ours / python)} slower"
+    yield Row("`long.multiply`, 1,000 x 1,000 digits", f"{ours:.2f} s", baseline, ratio)
 
 
 def grid() -> Iterator[Row]:

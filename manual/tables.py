@@ -15,8 +15,8 @@ _MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 # Quoted from Table I of Nollet, Lefort and Armetta.
 _PAPER = {
-    "add7.end_to_end": "@A0",
-    "add7.uniform": "@A1",
+    "add7.end_to_end": "1.7%",
+    "add7.uniform": "0.25%",
     "add7.active": "0.01%",
     "mul7.end_to_end": "37.6%",
     "mul7.uniform": "95.5%",

@@ -1,0 +1,87 @@
+import doctest
+import re
+import runpy
+import shlex
+import subprocess
+
+import nbclient
+import nbformat
+import pytest
+from absl import flags
+from conftest import ROOT
+
+from arith_zoo.cli import COMMANDS
+from arith_zoo.entries import store
+from manual import pages, results
+
+PAGES = pages.written_pages()
+CARDS = sorted((ROOT / "docs" / "cards").glob("*.md"))
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def test_generated_pages_and_tables_are_current():
+    current = pages.current()
+    stale = [str(path) for path, text in current.items() if path.read_text(encoding="utf-8") != text]
+    assert not stale, "run python -m manual"
+    assert set(CARDS) <= set(current)
+
+
+@pytest.mark.parametrize("name", ["lengths", "public", "seeds"])
+def test_stored_results_are_of_the_published_weights(name):
+    weights = results.read(name)["weights"]
+    assert weights == {model: store.card(model).weights_sha256 for model in weights}
+
+
+def test_a_diagram_shows_each_brick_of_its_circuit():
+    for name in store.names():
+        drawn = re.findall(r"(\w+)<br>\((learned|constructed)\)", (ROOT / "docs" / "cards" / f"{name}.md").read_text())
+        recipe = store.card(name).recipe
+        assert {f"brick.{key}": kind for key, kind in drawn} == {each: recipe.parts[each] for each in recipe.bricks}
+
+
+@pytest.mark.parametrize("page", [*PAGES, CARDS[0]], ids=lambda page: str(page.relative_to(ROOT)))
+def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tensorflow_datasets.core.constants.DATA_DIR", tmp_path)
+    monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path))
+    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")))
+    runpy.run_path("page.py")
+    assert not doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE):
+        if command.startswith("arith-zoo"):
+            outcome = cli(*shlex.split(command)[1:])
+            found = outcome.err if outcome.status else outcome.out
+            assert bool(outcome.status) == shown.startswith("error")
+            assert doctest.OutputChecker().check_output(shown, found, doctest.ELLIPSIS), found
+        else:
+            subprocess.run(command, shell=True, check=True)
+
+
+def test_commands_too_long_to_run_have_valid_flags():
+    lines = [line for page in PAGES + CARDS for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("arith-zoo")]
+    for command in commands:
+        COMMANDS[command[0]].define(values := flags.FlagValues())
+        assert values(command) == command[:1]
+    assert commands
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, *CARDS, ROOT / "zoo" / "README.md"]:
+        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / file).exists(), (page, file)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / file).read_text().lower()
+
+
+def test_the_notebook_trains_a_network_that_adds(tmp_path, monkeypatch):
+    monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path))
+    notebook = nbformat.read(ROOT / "examples" / "first_steps.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path, timeout=600)
+    outputs = str([cell.get("outputs") for cell in notebook.cells])
+    assert (
+        "<iframe" in outputs
+        and int(re.search(r"whole answer error +([\d,]+) of 2,000", outputs)[1].replace(",", "")) < 400
+    )

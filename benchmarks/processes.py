@@ -1,12 +1,12 @@
 """Memory and start-up, each in a process of its own."""
 
-import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Row
@@ -43,13 +43,13 @@ def memory() -> Iterator[Row]:
 
 def files() -> Iterator[Row]:
     rng = random.Random(0)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "problems.txt")
-        lines = (f"{rng.randint(0, 999)}{rng.choice('+-*/')}{rng.randint(1, 999)}{os.linesep}" for _ in range(10**6))
-        path.write_text("".join(lines))
-        seconds, peak = _run("-m", "arith_zoo", "solve", f"--file={path}")
-    work = "`solve --file`, a million lines of + - * / on 0..999"
-    yield Row(work, f"{seconds:.0f} s, {peak:.2f} GB", "", "", "under 60 s", seconds < 60)
+    for symbols, highest, kind in [("+-*/", 999, "+ - * / on 1..999"), ("/", 9_999_999, "7-digit division")]:
+        with tempfile.TemporaryDirectory() as folder:
+            path, operand = Path(folder, "problems.txt"), partial(rng.randint, 1, highest)
+            path.write_text("".join(f"{operand()}{rng.choice(symbols)}{operand()}\n" for _ in range(10**6)))
+            seconds, peak = _run("-m", "arith_zoo", "solve", f"--file={path}")
+        work = f"`solve --file`, a million lines of {kind}"
+        yield Row(work, f"{seconds:.0f} s, {peak:.2f} GB", "", "", "under 60 s", seconds < 60)
 
 
 def start_up() -> Iterator[Row]:

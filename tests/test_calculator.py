@@ -59,7 +59,7 @@ def test_a_problem_may_start_with_a_minus(cli):
 
 
 def test_the_circuits_do_the_arithmetic():
-    model = exact_solver("add").model
+    model = exact_solver("long.add").model
     weights = model.get_weights()
     model.set_weights([0 * each for each in weights])
     try:

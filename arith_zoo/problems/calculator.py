@@ -13,8 +13,8 @@ _TOO_LONG = f"this result is past the limit of {MAX_DIGITS:,} digits for the ope
 
 
 @cache
-def exact_solver(operation: str) -> Solver:
-    return store.load(f"long.{operation}")
+def exact_solver(name: str) -> Solver:
+    return store.load(name)
 
 
 def result_of(symbol: str, answer: Answer) -> int | None:
@@ -54,7 +54,7 @@ def _apply(a: int, b: int, item: Item, *, last: bool) -> int:
     _check_divisor(b, item)
     if symbol == "*" and not last and digit_counts([a, b]).sum() - 1 > MAX_DIGITS:
         raise refusal(item.position, _TOO_LONG)
-    solver = exact_solver(BY_SYMBOL[symbol].name)
+    solver = exact_solver(f"long.{BY_SYMBOL[symbol].name}")
     result = result_of(symbol, solver.solve([a], [b])[0])
     if result is None:
         raise refusal(item.position, f"{solver.name} left no readable answer; run arith-zoo verify")

@@ -12,7 +12,7 @@ from arith_zoo.core.errors import InputError, look_up
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.operations import BY_SYMBOL, DIVIDE
 from arith_zoo.core.solver import Solver, score
-from arith_zoo.problems.answering import answers_to, batches, outside, solver_for
+from arith_zoo.problems.answering import answers_to, batches, outside, solver_for, with_progress
 from arith_zoo.problems.calculator import result_of
 from arith_zoo.problems.files import Problems, read_problems
 from arith_zoo.tasks import ALL_TASKS, usual_problems
@@ -44,7 +44,7 @@ def score_file(problems: Problems, solver: Solver | None = None, failures: Failu
     """
     left_out, report = outside(problems, solver.domain if solver else None), Report()
     right = list(map(_right, problems.a, problems.symbols, problems.b))
-    for batch in batches(problems, left_out):
+    for batch in with_progress(batches(problems, left_out)):
         expected = [right[index] for index in batch.indices]
         worker = None if problems.predicted else solver_for(batch, solver)
         # A division is scored on the part that the file asks for.

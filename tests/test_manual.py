@@ -42,7 +42,7 @@ def test_a_diagram_shows_each_brick_of_its_circuit():
         assert {f"brick.{key}": kind for key, kind in drawn} == {each: recipe.parts[each] for each in recipe.bricks}
 
 
-@pytest.mark.parametrize("page", [*PAGES, CARDS[0]], ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", [*PAGES, *CARDS[::8]], ids=lambda page: str(page.relative_to(ROOT)))
 def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("tensorflow_datasets.core.constants.DATA_DIR", tmp_path)

@@ -72,7 +72,8 @@ def test_batch_sizes_come_in_few_shapes():
 
 
 def test_check_passes_here_and_fails_on_an_entry_that_is_not_as_its_card_says(cli, monkeypatch):
-    monkeypatch.setattr(store, "names", lambda: ["add7.active", "long.add"])
+    few = ["add7.active", "long.add", *store.card("long.add").bricks]
+    monkeypatch.setattr(store, "names", lambda: few)
     monkeypatch.setattr("arith_zoo.cli.check._TRAINING", ("add7.active", ["epochs=2", "epoch_examples=2560"]))
     outcome = cli("check", "--count=50")
     assert outcome.status == 0 and "examples a second" in outcome.out and "Every check holds" in outcome.out

@@ -27,6 +27,7 @@ AS_USERS_SAVE_IT = {
     "worksheet": (
         'Week 3;;;;\n;;;;\nB;Note, if any;OP;Answer;A\n34;"two\nlines; here";X;408;12\n;;;;\n2;;/;;-7\n5;;-;;1000'
     ),
+    "pandas": "a,op,b,answer\n12,*,34,408.0\n-7.0,/,2,\n1000,-,5.00,995.0\n",
     "op last": "a\tb\top\n12\t34\t*\n-7\t2\t/\n1000\t5\t-\n",
     "empty columns": ",a,op,b,,\n0,12,*,34,,\n1,-7,/,2\n2,1000,-,5,,,\n",
     "JSON Lines": '{"a": 12, "op": "*", "b": 34, "id": [1]}\n\n{"B": "2", "Op": "/", "A": -7, "answer": null}\n'
@@ -77,7 +78,8 @@ def test_a_file_of_many_short_problems_takes_the_quick_way_to_the_same_answers(c
         ("a;op;b\n1;+;1,23457E+17", "line 2: '1,23457E+17': scientific notation"),
         ('{"a": 1e17, "op": "+", "b": 1}', "line 1: '1e17': scientific notation"),
         ("1+1\n2.5*2", "line 2: '2.5': a fraction"),
-        ("1+1=2.0", "line 1: '2.0': a fraction"),
+        ("1+1=2.000", "line 1: '2.000': a fraction"),
+        ("12345678901234568.0+1", "line 1: '12345678901234568.0': a fraction"),
         ("1,234+1", "line 1: '1,234': a comma is ambiguous"),
         ('a,op,b\n"1,234",+,1', "line 2: '1,234': a comma is ambiguous"),
         ("a,op,b\n1,+,1,234", "line 2: more cells than the header"),

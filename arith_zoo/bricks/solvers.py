@@ -102,10 +102,6 @@ class LongSolver(Solver):
     def _answer(self, columns: Columns) -> list[Answer]:
         return self._through(self._run, columns)
 
-    @property
-    def _outputs(self) -> list[str]:
-        return ["quotient", "remainder"] if self.domain.operation is DIVIDE else ["answer"]
-
     def endpoint(self) -> Endpoint:
         import tensorflow as tf
 
@@ -117,13 +113,13 @@ class LongSolver(Solver):
             valid = is_number(a) & is_number(b) & (tf.shape(a)[0] == tf.shape(b)[0])
             operands = checked(valid, "a and b need equally many rows, each of digits 0..9 or of digits -9..0", a, b)
             operands = _no_zero_divisor(self.domain, tf.reduce_any(b != 0, axis=1), operands)
-            return dict(zip(self._outputs, self._digits_of_answer(*operands), strict=True))
+            return dict(zip(self.domain.operation.parts, self._digits_of_answer(*operands), strict=True))
 
         return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in "ab"])
 
     def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
         def run(a: Array, b: Array) -> list[Array]:
             outputs = saved_model.solve(a.astype(np.int32), b.astype(np.int32))
-            return [outputs[name].numpy() for name in self._outputs]
+            return [outputs[name].numpy() for name in self.domain.operation.parts]
 
         return self._through(run, columns)

@@ -12,6 +12,8 @@ class Operation:
     symbols: str
     """The signs that ask for it in an expression, if any do."""
     oracle: Callable[..., Any]
+    parts: tuple[str, ...] = ("answer",)
+    """The names of the numbers in an answer."""
 
 
 def truncated_divmod(a: int, b: int) -> tuple[int, int]:
@@ -23,7 +25,7 @@ def truncated_divmod(a: int, b: int) -> tuple[int, int]:
 ADD = Operation("add", "+", operator.add)
 SUBTRACT = Operation("subtract", "-", operator.sub)
 MULTIPLY = Operation("multiply", "*", operator.mul)
-DIVIDE = Operation("divide", "/%", truncated_divmod)
+DIVIDE = Operation("divide", "/%", truncated_divmod, ("quotient", "remainder"))
 
 ARITHMETIC = (ADD, SUBTRACT, MULTIPLY, DIVIDE)
 BY_SYMBOL = {symbol: operation for operation in ARITHMETIC for symbol in operation.symbols}

@@ -41,17 +41,6 @@ def _unwritten(layout: Layout, kind: int) -> set[tuple[int, ...]]:
     return set(product(*(range(10) if value in (A, B) else [value] for value in layout.given[kind].tolist())))
 
 
-def _read_mask(layout: Layout, cell: Cell) -> Array:
-    mask = np.zeros((9, len(layout.channels)), bool)
-    mask[_reads(layout, cell)] = True
-    return mask
-
-
-def _reads(layout: Layout, cell: Cell) -> tuple[list[int], list[int]]:
-    places = [4 + 3 * down + right for (down, right), _ in cell.reads]
-    return places, [layout.channels.index(channel) for _, channel in cell.reads]
-
-
 def _masked(window: Surroundings, mask: Array) -> Surroundings:
     """The window without the neighbours that `mask` does not reach. Many windows are then the same."""
     return tuple(kind if place == 4 or mask[place].any() else OFF for place, kind in enumerate(window))
@@ -76,7 +65,8 @@ def _due(layout: Layout, cell: Cell, windows: Array) -> Array:
     """What the written method writes at each centre: nothing until all that it reads is filled."""
     due = np.full((len(windows), len(layout.channels)), BLANK, np.int8)
     if cell.writes:
-        read = windows[:, *_reads(layout, cell)]
+        places = [4 + 3 * down + right for (down, right), _ in cell.reads]
+        read = windows[:, places, [layout.channels.index(channel) for _, channel in cell.reads]]
         ready = (read >= 0).all(axis=1)
         for channel, values in zip(cell.writes, cell.rule(*read[ready].T), strict=True):
             due[ready, layout.channels.index(channel)] = values
@@ -87,7 +77,7 @@ def cell_states(layout: Layout) -> dict[int, set[tuple[int, ...]]]:
     """All that each kind of cell can hold. The sets grow from the opening board until the method adds nothing."""
     states = {kind: _unwritten(layout, kind) for kind in range(len(layout.cells))}
     states[OFF] = {(OFF,) * len(layout.channels)}
-    masks = [_read_mask(layout, cell) for cell in layout.cells]
+    masks = layout.read_masks.reshape(len(layout.cells), 9, -1)
     windows = {_masked(each, masks[each[4]]) for each in surroundings(layout)}
     size = 0
     while size < (size := sum(map(len, states.values()))):
@@ -105,7 +95,7 @@ def certify_rule(layout: Layout, rule: keras.Model) -> Certificate:
     for window in sorted(surroundings(layout)):
         cell = layout.cells[window[4]]
         # An input that the method reads and the rule does not is varied too, and so shows as a wrong value.
-        cases[cell.step][_seen(states, window, live | _read_mask(layout, cell))] = cell
+        cases[cell.step][_seen(states, window, live | layout.read_masks[window[4]].reshape(9, -1))] = cell
     total = sum(math.prod(map(len, seen)) for each in cases.values() for seen in each)
     if total > MOST_STATES:
         failure = f"its {live.sum()} inputs have {total:,} states, and the limit is {MOST_STATES:,}"

@@ -70,6 +70,15 @@ class Layout:
         return np.array([[cell.answer.get(each, -1) for each in self.channels] for cell in self.cells], np.int8)
 
     @cached_property
+    def read_masks(self) -> Array:
+        """(kinds, 3, 3, channels): whether the written method reads that input of the cell's window."""
+        masks = np.zeros((len(self.cells), 3, 3, len(self.channels)), bool)
+        for kind, cell in enumerate(self.cells):
+            for (down, right), channel in cell.reads:
+                masks[kind, 1 + down, 1 + right, self.channels.index(channel)] = True
+        return masks
+
+    @cached_property
     def _band_kinds(self) -> list[Array]:
         return [np.array([list(map(self.cells.index, row)) for row in band], np.int32) for band in self.bands]
 

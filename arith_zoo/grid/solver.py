@@ -120,10 +120,6 @@ class GridSolver(Solver):
         )
         return [self.trace(a, b).first_wrong_step if fits else None for a, b, fits in zip(*columns, small, strict=True)]
 
-    @property
-    def _outputs(self) -> list[str]:
-        return ["quotient", "remainder"] if self.domain.operation is DIVIDE else ["answer"]
-
     def endpoint(self) -> Endpoint:
         import tensorflow as tf
 
@@ -151,7 +147,9 @@ class GridSolver(Solver):
             boards, settled = convolve_until_settled(self.model, opening)
             boards = tf.where(settled[:, None, None, None], tf.cast(boards, tf.int32), BLANK)
             masks = (tf.ensure_shape(each, [None] * 3) for each in layout.answer_places(kinds, xp))
-            return dict(zip(self._outputs, (tf.boolean_mask(boards, each, axis=1) for each in masks), strict=True))
+            return dict(
+                zip(self.domain.operation.parts, (tf.boolean_mask(boards, each, axis=1) for each in masks), strict=True)
+            )
 
         return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in "ab"])
 
@@ -159,7 +157,9 @@ class GridSolver(Solver):
         answers: dict[int, Answer] = {}
         for members, a, b in by_lengths(*columns):
             outputs = saved_model.solve(a.astype(np.int32), b.astype(np.int32))
-            answers.update(zip(members, _read([outputs[name].numpy() for name in self._outputs]), strict=True))
+            answers.update(
+                zip(members, _read([outputs[name].numpy() for name in self.domain.operation.parts]), strict=True)
+            )
         return [answers[index] for index in range(len(answers))]
 
 

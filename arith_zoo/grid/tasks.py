@@ -100,7 +100,7 @@ class GridTask(Task):
         now[rng.random(len(now)) < _FINISHED_SHARE] = NEVER
         delayed = rng.random((len(now), 3, 3, 1)) < _DELAY_CHANCE * (rng.random((len(now), 1, 1, 1)) < _DELAYED_SHARE)
         seen = np.where(is_work & (delayed | (written_at >= now[:, None, None, None])), np.int8(BLANK), windows)
-        ready = ~(self._read_masks[kinds[centres]] & (seen == BLANK)).any(axis=(1, 2, 3))
+        ready = ~(self.layout.read_masks[kinds[centres]] & (seen == BLANK)).any(axis=(1, 2, 3))
         return seen, np.where(ready[:, None] & is_work[:, 1, 1], windows[:, 1, 1], np.int8(BLANK))
 
     def _worked(self, pairs: list[tuple[int, int]]) -> tuple[Array, Array, Array, Array]:
@@ -122,14 +122,6 @@ class GridTask(Task):
         return on_board[np.argsort(jobs, kind="stable")][
             (counts.cumsum() - counts)[steps] + rng.integers(counts[steps])
         ]
-
-    @cached_property
-    def _read_masks(self) -> Array:
-        masks = np.zeros((len(self.layout.cells), *self.input_cells), bool)
-        for kind, cell in enumerate(self.layout.cells):
-            for (down, right), channel in cell.reads:
-                masks[kind, 1 + down, 1 + right, self.layout.channels.index(channel)] = True
-        return masks
 
 
 GRID_TASKS = {

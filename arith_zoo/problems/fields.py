@@ -12,9 +12,11 @@ Fields = tuple[str, str, str, str]
 
 _SIGNS = PLAIN_SIGNS | str.maketrans("xX", "**")
 _NUMBER = re.compile(r"([+-]?)\s*([0-9]+|[0-9]{1,3}(?:\s[0-9]{3})+)")
+# As pandas writes a column with gaps. Past 15 digits a float has lost some, and .000 could mark thousands.
+_WHOLE_FLOAT = re.compile(r"([+-]?)([0-9]{1,15})[.,]00?")
 _PLAIN_LINE = re.compile(r"(-?[0-9]+)([-+*/%])(-?[0-9]+)(?:=(.*))?")
 # An operator is the first sign after a digit or a closing bracket, so the sign in 1E+17 is not one.
-_OPERATOR = re.compile(r"[0-9)]\s*([-+*/%])")
+_OPERATOR = re.compile(r"[0-9)]\s*([-+*/%xX])")
 
 
 def number(text: str, most_digits: int = MAX_DIGITS) -> int:
@@ -22,7 +24,7 @@ def number(text: str, most_digits: int = MAX_DIGITS) -> int:
     if len(text) < 100 and text.isascii() and text.isdigit():
         return int(text)
     plain = text.translate(PLAIN_SIGNS).strip()
-    if not (found := _NUMBER.fullmatch(plain)):
+    if not (found := _NUMBER.fullmatch(plain) or _WHOLE_FLOAT.fullmatch(plain)):
         if stray := re.search(r"[^-+\s0-9]", plain):
             raise InputError(f"{excerpt(plain)}: {describe_stray(plain, stray.start())}")
         raise InputError(f"{excerpt(plain)} is not one whole number" if plain else "a number is missing")
@@ -48,7 +50,7 @@ def split(line: str) -> Fields:
     if plain := _PLAIN_LINE.fullmatch(line):
         return plain[1], plain[2], plain[3], plain[4] or ""
     problem, _, stated = line.partition("=")
-    problem = problem.translate(_SIGNS)
+    problem = problem.translate(PLAIN_SIGNS)
     if not (found := _OPERATOR.search(problem)):
         raise InputError(f"{excerpt(line)} is not a problem such as 12*34, nor under a header with a, op and b")
     return _unbracketed(problem[: found.start(1)]), found[1], _unbracketed(problem[found.end() :]), stated

@@ -28,7 +28,7 @@ def draw_board(trace: Trace, board: Array, mistakes: Array, operation: Operation
             nonzero if role == "carry" else np.maximum.accumulate(nonzero | (np.arange(len(wrong)) == len(wrong) - 1))
         )
         cells = "".join(map(_cell, board[row], needed, wrong))
-        label = {"operand": operation.symbols[0] if row else "", "carry": "carry", "answer": "="}.get(role)
+        label = {"operand": operation.symbols[0] if row else "", "answer": "="}.get(role, role)
         if role == "partial":
             partials += 1
             label = f"* {right[1, -partials]}"

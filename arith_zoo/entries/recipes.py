@@ -39,7 +39,7 @@ RECIPES: dict[str, Recipe] = {
         GridRecipe("grid.add", epochs=30),
         GridRecipe("grid.subtract", epochs=30),
         GridRecipe("grid.multiply", epochs=160),
-        # Seed 0 is certified too, but keeps two inputs that it does not need, which slows its rollout.
+        # Seed 0 is certified too, but keeps two inputs that it does not need.
         GridRecipe("grid.divide", epochs=80, seed=1),
     ]
 }

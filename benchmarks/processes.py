@@ -1,6 +1,7 @@
 """Memory and start-up, each in a process of its own."""
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks.timing import Row
 
@@ -55,7 +57,11 @@ def files() -> Iterator[Row]:
 def start_up() -> Iterator[Row]:
     for work, arguments in {
         "import arith_zoo": ["-c", "import arith_zoo"],
+        "arith-zoo --help": ["-m", "arith_zoo", "--help"],
         "arith-zoo list": ["-m", "arith_zoo", "list"],
     }.items():
-        seconds = sorted(_run(*arguments)[0] for _ in range(5))[2]
-        yield Row(f"`{work}`", f"{seconds:.2f} s", "", "", "under 1 s", seconds < 1)
+        seconds, baseline = (median(_run(*each)[0] for _ in range(5)) for each in (arguments, ["-c", "import keras"]))
+        log = subprocess.run([sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True).stderr
+        light = not re.search(r"\| +(keras|tensorflow)$", log, re.MULTILINE)
+        times = f"{seconds:.2f} s", f"`import keras`: {baseline:.1f} s", f"{baseline / seconds:.1f}x"
+        yield Row(f"`{work}`", *times, "no Keras or TensorFlow import", light)

@@ -15,9 +15,10 @@ from arith_zoo.workflows import runs
 
 # Runs a command, and signals itself at the nth call of a function. A checkpoint is first cut short, as a kill would.
 VICTIM = """
-import os, pkgutil, sys
+import os, pkgutil, signal, sys
 from arith_zoo.cli import main
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts background jobs with it ignored.
 owner, name = sys.argv[1].rsplit(".", 1)
 owner, calls = pkgutil.resolve_name(owner), []
 real = getattr(owner, name)

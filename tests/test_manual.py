@@ -22,6 +22,14 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
+@pytest.fixture
+def data_dir(tmp_path_factory, monkeypatch):
+    """One for all the examples, so that a dataset is generated once."""
+    folder = tmp_path_factory.getbasetemp() / "manual_data"
+    monkeypatch.setattr("tensorflow_datasets.core.constants.DATA_DIR", folder)
+    monkeypatch.setenv("TFDS_DATA_DIR", str(folder))
+
+
 def test_generated_pages_and_tables_are_current():
     current = pages.current()
     stale = [str(path) for path, text in current.items() if path.read_text(encoding="utf-8") != text]
@@ -43,10 +51,8 @@ def test_a_diagram_shows_each_brick_of_its_circuit():
 
 
 @pytest.mark.parametrize("page", [*PAGES, *CARDS[::8]], ids=lambda page: str(page.relative_to(ROOT)))
-def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
+def test_a_pages_examples_run(page, cli, data_dir, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tensorflow_datasets.core.constants.DATA_DIR", tmp_path)
-    monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path))
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")))
     runpy.run_path("page.py")
     assert not doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed
@@ -76,8 +82,7 @@ def test_links_lead_somewhere():
             assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / file).read_text().lower()
 
 
-def test_the_notebook_trains_a_network_that_adds(tmp_path, monkeypatch):
-    monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path))
+def test_the_notebook_trains_a_network_that_adds(data_dir, tmp_path):
     notebook = nbformat.read(ROOT / "examples" / "first_steps.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
     outputs = str([cell.get("outputs") for cell in notebook.cells])

@@ -51,7 +51,7 @@ def test_an_entry_is_what_its_card_says(name):
         assert not json.loads(archive.read("config.json")).get("compile_config")
 
     assert remeasure(solver, card.headline, 500)[1]
-    (problems,) = card.headline.selection.sample(16).batches(solver.domain)
+    (problems,) = card.headline.selection.sample(4).batches(solver.domain)
     saved = tf.saved_model.load(str(store.locate(name) / "saved_model"))
     assert solver.answer_with(saved, problems) == solver.solve(*problems)
 

@@ -43,7 +43,7 @@ def outcome(folder):
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(cli, refused, tiny_run, tmp_path):
-    for point, call in [("numpy.savez", 2), (FIT, 2), ("arith_zoo.entries.card:Card.write", 1)]:
+    for point, call in [(FIT, 1), ("numpy.savez", 2), (FIT, 2), ("arith_zoo.entries.card:Card.write", 1)]:
         done = python("-c", VICTIM, point, call, int(signal.SIGKILL), *tiny_training(tmp_path), check=False)
         assert done.returncode == -signal.SIGKILL, done.stderr
         assert "repeat its train command" in refused("evaluate", f"--model={tmp_path}")

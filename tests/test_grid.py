@@ -63,7 +63,7 @@ def test_the_written_method_is_right(operation):
 
 @each_operation
 def test_the_rule_is_exact_far_past_its_training(operation):
-    far = {"multiply": 60, "divide": 10}.get(operation, 1000)
+    far = {"multiply": 60, "divide": 14}.get(operation, 1000)
     short = list(product(range(1, 7), repeat=2))
     assert_exact(operation, random_pairs(operation, [*short, (far, far), (far, far // 2), (far, 1), (1, far)]))
 

@@ -50,8 +50,8 @@ def test_an_entry_is_what_its_card_says(name):
     with zipfile.ZipFile(arith_zoo.path(name)) as archive:
         assert not json.loads(archive.read("config.json")).get("compile_config")
 
-    assert remeasure(solver, card.headline, 250)[1]
-    (problems,) = card.headline.selection.sample(4).batches(solver.domain)
+    assert remeasure(solver, card.headline, 500)[1]
+    (problems,) = card.headline.selection.sample(16).batches(solver.domain)
     saved = tf.saved_model.load(str(store.locate(name) / "saved_model"))
     assert solver.answer_with(saved, problems) == solver.solve(*problems)
 

@@ -24,6 +24,11 @@ UNREADABLE = -1
 """The SavedModel's answer where the network left a cell of the answer blank."""
 
 
+def _read(boards: Array) -> list[Answer]:
+    digits = boards[:, -1]
+    return list(np.where((digits == BLANK).any(axis=1), None, from_digits(digits)).tolist())  # type: ignore[call-overload]
+
+
 class BoardSolver(Solver):
     def __init__(self, name: str, task: BoardTask, model: keras.Model) -> None:
         super().__init__(name, task.domain, model)
@@ -39,8 +44,7 @@ class BoardSolver(Solver):
         return boards
 
     def _answer(self, columns: Columns) -> list[Answer]:
-        digits = in_batches(self._roll_out, [self._opening(columns)], _BATCH)[:, -1]
-        return list(np.where((digits == BLANK).any(axis=1), None, from_digits(digits)).tolist())  # type: ignore[call-overload]
+        return _read(in_batches(self._roll_out, [self._opening(columns)], _BATCH))
 
     def _work(self, columns: Columns) -> tuple[Trace, Array, Array]:
         """The written method's trace, the network's boards, and which of its steps went wrong in which cells."""
@@ -60,7 +64,7 @@ class BoardSolver(Solver):
             steps.append((written, confidence))
             board = np.where(written == BLANK, board, written)
         title = f"{self.name}: {a} {task.operation.symbols[0]} {b}"
-        return Replay.of(title, task.trace(*np.array(columns)), steps, self._answer(columns)[0])
+        return Replay.of(title, task.trace(*np.array(columns)), steps, _read(board)[0])
 
     def grade(self, columns: Columns) -> Report:
         trace, boards, mistakes = self._work(columns)

@@ -52,8 +52,7 @@ class Replay:
         """From what each step wrote, and how confidently, on the board of the first problem of `trace`."""
         opening, found = _as_lines(trace.before(0)[0]), []
         nothing = np.full_like(trace.board[0], BLANK), None
-        for step, (frame, _) in enumerate(zip_longest(steps, range(trace.steps), fillvalue=nothing)):
-            assert not isinstance(frame, int)
+        for step, (frame, _) in enumerate(zip_longest(steps, [nothing] * trace.steps, fillvalue=nothing)):
             written, due = _as_lines(frame[0]), _as_lines(trace.written(step)[0])
             places = np.nonzero((written != BLANK) | (due != BLANK))
             sure = [None] * len(places[0]) if frame[1] is None else _as_lines(frame[1])[places].round(6).tolist()

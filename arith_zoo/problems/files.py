@@ -12,8 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.problems import fields
 
@@ -51,6 +49,8 @@ class _Text:
     """A file's lines. `line` follows whoever reads them, so that any error can name its place."""
 
     def __init__(self, source: str | Path) -> None:
+        from bs4 import UnicodeDammit  # Here, since it is a quarter of the start-up time of every command.
+
         self.name, self.line = "standard input" if source == "-" else str(source), 0
         with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).expanduser().open("rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -22,7 +22,8 @@ def step_weights(errors: Array, curiosity: float) -> Array:
 class ActiveLearning(keras.callbacks.Callback):
     """After each epoch, reweights `sampler` by each step's teacher-forced error on validation pairs.
 
-    It adds `val_step_error`, the mean over the steps, to the epoch's logs.
+    To the epoch's logs it adds `val_step_error`, the mean over the steps, and `val_any_step_error`, the share
+    of pairs with a wrong step.
 
     Args:
         sampler: the sampler that feeds `fit`.
@@ -68,7 +69,9 @@ class ActiveLearning(keras.callbacks.Callback):
         steps = np.arange(task.steps).repeat(len(a))
         inputs, targets = task.examples(np.tile(a, task.steps), np.tile(b, task.steps), steps)
         written = np.concatenate([self._writer.predict_on_batch(each) for each in np.split(inputs, task.steps)])
-        self.errors = (written != targets).reshape(task.steps, len(a), -1).any(axis=2).mean(axis=1)
+        wrong = (written != targets).reshape(task.steps, len(a), -1).any(axis=2)
+        self.errors = wrong.mean(axis=1)
         self.sampler.weights = step_weights(self.errors, self.curiosity)
         if logs is not None:
             logs["val_step_error"] = float(self.errors.mean())
+            logs["val_any_step_error"] = float(wrong.any(axis=0).mean())

@@ -117,7 +117,9 @@ def _make(recipe: Recipe, folder: Path, tensorboard: bool, pause_after: float) -
 
 def _as_csv(history: list[dict[str, float]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(history[0] if history else ["epoch"])
-    writer.writerows([value if isinstance(value, int) else f"{value:.5g}" for value in row.values()] for row in history)
+    # The last row has every column, even in a run that an older release began.
+    writer = csv.DictWriter(text, list(history[-1]) if history else ["epoch"], lineterminator="\n")
+    writer.writeheader()
+    for row in history:
+        writer.writerow({name: value if isinstance(value, int) else f"{value:.5g}" for name, value in row.items()})
     return text.getvalue()

@@ -39,7 +39,7 @@ class PlainTraining:
     """As the Keras and tf.data guides show it: a shuffled dataset for each step, sampled, batched and prefetched."""
 
     def __init__(self, output: str, rate: float) -> None:
-        self.network = build_network(TASK, 3, 256, output, seed=0)
+        self.network = build_network(TASK, [256] * 3, output, seed=0)
         self.network.compile(
             keras.optimizers.Adam(rate), _softmax_loss if output == "softmax" else "binary_crossentropy"
         )

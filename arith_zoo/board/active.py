@@ -8,7 +8,6 @@ from arith_zoo.board.sampler import StepSampler
 from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import require
-from arith_zoo.core.splits import draw_pairs
 
 _VALIDATION_STREAM = 1
 
@@ -65,7 +64,7 @@ class ActiveLearning(keras.callbacks.Callback):
         assert self._writer is not None
         task = self.sampler.task
         rng = np.random.default_rng([self.sampler.seed, epoch, _VALIDATION_STREAM])
-        a, b = draw_pairs(rng, self.validation_pairs, task.highest, "validation")
+        a, b = task.draw(rng, self.validation_pairs, "validation")
         steps = np.arange(task.steps).repeat(len(a))
         inputs, targets = task.examples(np.tile(a, task.steps), np.tile(b, task.steps), steps)
         written = np.concatenate([self._writer.predict_on_batch(each) for each in np.split(inputs, task.steps)])

@@ -1,6 +1,7 @@
 """How a network is trained on worked steps, one epoch at a time."""
 
 import keras
+import numpy as np
 
 from arith_zoo.board.active import ActiveLearning
 from arith_zoo.board.losses import LOSSES
@@ -8,6 +9,7 @@ from arith_zoo.board.networks import build_network, encode
 from arith_zoo.board.recipe import BoardRecipe, StepRecipe
 from arith_zoo.board.sampler import StepSampler
 from arith_zoo.board.tasks import get_task
+from arith_zoo.core.digits import Array
 from arith_zoo.core.task import Task
 from arith_zoo.training.course import Course, Row
 from arith_zoo.training.schedule import LateDecay
@@ -27,9 +29,16 @@ class StepCourse(Course):
         self.rate = LateDecay(recipe.learning_rate, updates, recipe.decay_share)
         self._batch_size = recipe.batch_size
 
+    def draw(self, epoch: int) -> Array:
+        """Three rows: a, b and the step of each example."""
+        return np.array(self.sampler.draw(epoch))
+
+    def callbacks(self) -> list[keras.callbacks.Callback]:
+        return [self.active]
+
     def run_epoch(self, epoch: int) -> Row:
-        inputs, targets = self.sampler.task.examples(*self.sampler.draw(epoch))
-        logs = self.fit(inputs, targets, self._batch_size, epoch, [self.active])
+        inputs, targets = self.sampler.task.examples(*self.draw(epoch))
+        logs = self.fit(inputs, targets, self._batch_size, epoch, self.callbacks())
         return {
             "examples": (epoch + 1) * self.sampler.epoch_examples,
             **logs,
@@ -45,7 +54,7 @@ class BoardCourse(StepCourse):
     def __init__(self, recipe: BoardRecipe) -> None:
         task = get_task(recipe.task)
         super().__init__(recipe, task)
-        self.network = build_network(task, recipe.hidden_layers, recipe.hidden_units, recipe.output, recipe.seed)
+        self.network = build_network(task, recipe.widths, recipe.output, recipe.seed)
         self.active = ActiveLearning(
             self.sampler, recipe.curiosity, validation_pairs=recipe.validation_pairs, network=self.network
         )

@@ -6,36 +6,37 @@ from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.operations import Operation
 from arith_zoo.core.trace import Trace
 
-_LABEL_WIDTH = 7
+_LEAST_LABEL_WIDTH = 7
 
 
 def draw_board(trace: Trace, board: Array, mistakes: Array, operation: Operation) -> str:
     """Draw `board`, with each cell that differs from the one problem of `trace` in brackets.
 
-    Leading zeros and zero carries are on the board, but a person leaves them out, and so does this.
+    Leading zeros and zero carries or borrows are on the board, but a person leaves them out, and so does this.
 
     Args:
         mistakes: (steps, rows, columns): where a step's output differed from the written method's.
     """
     right = trace.board[0]
-    rule = " " * _LABEL_WIDTH + "-" * (3 * board.shape[1])
+    label_width = max(_LEAST_LABEL_WIDTH, *map(len, trace.roles))
+    rule = " " * label_width + "-" * (3 * board.shape[1])
     lines = []
     partials = 0
     for row, role in enumerate(trace.roles):
         wrong = board[row] != right[row]
-        nonzero = board[row] > 0
-        needed = (
-            nonzero if role == "carry" else np.maximum.accumulate(nonzero | (np.arange(len(wrong)) == len(wrong) - 1))
-        )
+        needed = board[row] > 0
+        if role not in ("carry", "borrow"):
+            used = np.flatnonzero(right[row] != BLANK)
+            needed[used] = np.maximum.accumulate(needed[used] | (used == used[-1]))
         cells = "".join(map(_cell, board[row], needed, wrong))
         label = {"operand": operation.symbols[0] if row else "", "answer": "="}.get(role, role)
         if role == "partial":
             partials += 1
             label = f"* {right[1, -partials]}"
-        if row == 2 or (partials and row == len(board) - 2):
+        if row == 2 or role == "quotient" or (partials and row == len(board) - 2):
             lines.append(rule)
         if cells.strip():
-            lines.append(f"{label:<{_LABEL_WIDTH}}{cells}".rstrip())
+            lines.append(f"{label:<{label_width}}{cells}".rstrip())
     return "\n".join([*lines, _verdict(right, mistakes)])
 
 

@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
+import numpy as np
+
 from arith_zoo.board.tasks import get_task
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import require
 from arith_zoo.core.recipe import Recipe
-from arith_zoo.core.selection import Selection
+from arith_zoo.core.selection import MAX_PROBLEMS, Selection
 from arith_zoo.core.solver import Solver
+from arith_zoo.core.splits import SPLITS
 
 if TYPE_CHECKING:
     import keras
@@ -59,6 +62,10 @@ class BoardRecipe(StepRecipe):
         require(self.output in ("sigmoid", "softmax"), "output", "sigmoid or softmax")
 
     @property
+    def widths(self) -> list[int]:
+        return [self.hidden_units] * self.hidden_layers
+
+    @property
     def domain(self) -> Domain:
         return get_task(self.task).domain
 
@@ -82,7 +89,59 @@ class BoardRecipe(StepRecipe):
     def solver(self, model: "keras.Model") -> Solver:
         from arith_zoo.board.solver import BoardSolver
 
-        return BoardSolver(self.name, get_task(self.task), model)
+        task = get_task(self.task)
+        return BoardSolver(self.name, task, model, screened=self.output == "sigmoid" and not task.end_to_end)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TunedRecipe(BoardRecipe):
+    """Still an MLP that writes one step, but trained as well as we know how, and not as the paper does."""
+
+    family: ClassVar[str] = "tuned_board"
+
+    hidden_layers: int = 3
+    curiosity: float = 0.5
+    batch_size: int = 512
+    learning_rate: float = 0.006
+    decay_share: float = 0.9
+    validation_pairs: int = 128
+    last_units: int = 128
+    """The layers narrow evenly, from `hidden_units` to this."""
+    weight_decay: float = 0.1
+    hard_share: float = 0.5
+    """Of examples that are drawn one digit away from those that the network finds hardest."""
+    every_pair: int = 0
+    """1 also counts the failures on the whole domain, for the card."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        task = get_task(self.task)
+        require(not task.end_to_end and self.output == "sigmoid", "a tuned network", "stepwise, with a sigmoid output")
+        require(1 <= self.last_units <= _LIMITS["hidden_units"], "last_units", "between 1 and 4,096")
+        require(0 <= self.weight_decay < math.inf, "weight_decay", "0 or more, and finite")
+        require(0 <= self.hard_share <= 1, "hard_share", "between 0 and 1")
+        pairs = math.prod(span.high - span.low + 1 for span in task.domain.spans)
+        require(
+            self.every_pair in (0, pairs <= MAX_PROBLEMS), "every_pair", f"0, or 1 for at most {MAX_PROBLEMS:,} pairs"
+        )
+
+    @property
+    def widths(self) -> list[int]:
+        return np.linspace(self.hidden_units, self.last_units, self.hidden_layers).round().astype(int).tolist()
+
+    @property
+    def measures(self) -> dict[str, Selection]:
+        round_operands = (*range(13), 99, 100, 999, 1000, 3000, get_task(self.task).highest)
+        return {
+            **super().measures,
+            "small and round operands": Selection(operands=round_operands),
+            **{f"every {split} pair": Selection(split=split, exhaustive=True) for split in SPLITS if self.every_pair},
+        }
+
+    def begin(self, bricks: Mapping[str, "keras.Model"]) -> "Course":
+        from arith_zoo.board.tuned_course import TunedCourse
+
+        return TunedCourse(self)
 
 
 # Each keeps a run within a few gigabytes of memory.

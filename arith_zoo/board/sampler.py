@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import require
-from arith_zoo.core.splits import draw_pairs
 from arith_zoo.core.task import Task
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class StepSampler:
     def draw(self, epoch: int) -> tuple[Array, Array, Array]:
         """The operands a and b, and the step, of each example of `epoch`."""
         rng = np.random.default_rng([self.seed, epoch])
-        a, b = draw_pairs(rng, self.epoch_examples, self.task.highest, "train", self.short_share)
+        a, b = self.task.draw(rng, self.epoch_examples, "train", self.short_share)
         return a, b, rng.choice(self.task.steps, self.epoch_examples, p=self._weights / self._weights.sum())
 
     def dataset(self, batch_size: int = 256) -> "tf.data.Dataset":

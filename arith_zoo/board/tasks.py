@@ -5,12 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from arith_zoo.board.algorithms import Algorithm, column_addition, long_multiplication
+from arith_zoo.board.algorithms import (
+    Algorithm,
+    column_addition,
+    column_subtraction,
+    long_division,
+    long_multiplication,
+)
 from arith_zoo.board.worksheet import Worksheet, in_one_step
 from arith_zoo.core.digits import Array
 from arith_zoo.core.domain import Domain, Span
 from arith_zoo.core.errors import look_up
-from arith_zoo.core.operations import ADD, MULTIPLY
+from arith_zoo.core.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT
 from arith_zoo.core.task import Task
 from arith_zoo.core.trace import Trace
 
@@ -22,11 +28,13 @@ class BoardTask(Task):
     algorithm: Algorithm
     width: int = 7
     end_to_end: bool = False
+    b: Span | None = None
+    """The second operand's values, if they are not the first's."""
 
     def trace(self, a: Array, b: Array) -> Trace:
         sheet = Worksheet(a, b, self.width)
         self.algorithm(sheet)
-        return in_one_step(sheet.trace()) if self.end_to_end else sheet.trace()
+        return in_one_step(sheet.trace(), self.answer_rows) if self.end_to_end else sheet.trace()
 
     def examples(self, a: Array, b: Array, step: int | Array) -> tuple[Array, Array]:
         trace = self.trace(a, b)
@@ -34,7 +42,8 @@ class BoardTask(Task):
 
     @property
     def domain(self) -> Domain:
-        return Domain(self.operation, (Span(0, self.highest),) * 2, trained_to=self.highest)
+        a = Span(0, self.highest)
+        return Domain(self.operation, (a, self.b or a), ordered=self.operation is SUBTRACT, trained_to=self.highest)
 
     @cached_property
     def layout(self) -> Trace:
@@ -53,6 +62,11 @@ class BoardTask(Task):
     @property
     def output_rows(self) -> slice:
         return slice(2, None) if self.end_to_end else slice(0, None)
+
+    @property
+    def answer_rows(self) -> slice:
+        """The last rows, one for each part of the answer."""
+        return slice(-len(self.operation.parts), None)
 
     @property
     def input_cells(self) -> tuple[int, ...]:
@@ -74,6 +88,8 @@ class BoardTask(Task):
 _STEP_TASKS = [
     BoardTask("add7", ADD, 4_999_999, column_addition),
     BoardTask("mul7", MULTIPLY, 3162, long_multiplication),
+    BoardTask("sub7", SUBTRACT, 9_999_999, column_subtraction),
+    BoardTask("div7", DIVIDE, 9_999_999, long_division, b=Span(1, 99)),
 ]
 
 TASKS = {

@@ -26,9 +26,9 @@ class Worksheet:
         return len(self._rows) - 1
 
     def read(self, row: int, place: int) -> Array | int:
-        """The cell's digit in every problem; 0 for a cell that is blank."""
+        """The cell's digit in every problem; 0 for a cell that is blank or past the left edge."""
         column = self.width - 1 - place
-        if self._written_at[row][column] == NEVER:
+        if column < 0 or self._written_at[row][column] == NEVER:
             return 0
         self._reads.append((self._step, row, column))
         return self._rows[row][:, column]
@@ -47,9 +47,9 @@ class Worksheet:
         return Trace(np.stack(self._rows, 1), np.stack(self._written_at), np.array(self._reads), tuple(self._roles))
 
 
-def in_one_step(trace: Trace) -> Trace:
+def in_one_step(trace: Trace, answer_rows: slice) -> Trace:
     """The end-to-end form: no working, and one step that reads the operands and writes the answer."""
-    kept = [row for row, role in enumerate(trace.roles) if role in ("operand", "answer")]
+    kept = [Worksheet.A, Worksheet.B, *range(len(trace.roles))[answer_rows]]
     written_at = np.minimum(trace.written_at[kept], 0)
     reads = np.argwhere(written_at[None] == GIVEN)
     return Trace(trace.board[:, kept], written_at, reads, tuple(trace.roles[row] for row in kept))

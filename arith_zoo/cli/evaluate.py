@@ -20,7 +20,7 @@ from arith_zoo.cli import jobs
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError, look_up
 from arith_zoo.core.metrics import Report
-from arith_zoo.core.selection import Selection
+from arith_zoo.core.selection import LISTS, Selection
 from arith_zoo.core.solver import Solver
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import as_flags
@@ -52,6 +52,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("json", False, "Print one JSON object.", values)
     flags.DEFINE_string("split", None, "train, validation or test. Default: test, if the model has splits.", values)
     flags.DEFINE_list("digits", None, "The exact length of the operands: 7, or 20,10.", values)
+    flags.DEFINE_list("operands", None, "Every pair of these numbers, in place of a sample: 0,1,99.", values)
     flags.DEFINE_bool("exhaustive", False, "Every problem of the domain, in place of a sample.", values)
     for name, text in {
         "count": "How many problems to draw.",
@@ -144,15 +145,15 @@ def _given(values: flags.FlagValues) -> dict[str, Any]:
 
 
 def _selection(given: dict[str, Any], headline: Selection) -> Selection:
-    if "digits" in given:
+    for key in given.keys() & LISTS:
         try:
-            given["digits"] = tuple(map(int, given["digits"]))
+            given[key] = tuple(map(int, given[key]))
         except ValueError:
-            raise InputError("digits must be whole numbers, as in --digits=20,10") from None
+            raise InputError(f"{key} must be whole numbers, as in --{key}=20,10") from None
     if given.keys() <= {"count", "seed", "split"}:
         return replace(headline, **{"exhaustive": headline.exhaustive and "count" not in given, **given})
     # A sample keeps to the test split; a complete list stays complete.
-    complete = given.get("exhaustive") or "hard" in given
+    complete = given.get("exhaustive") or "hard" in given or "operands" in given
     return Selection(**{"split": None if complete else headline.split, **given})
 
 

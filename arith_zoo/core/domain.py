@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arith_zoo.core.digits import MAX_DIGITS, to_text
+from arith_zoo.core.digits import MAX_DIGITS, Tensor, to_text
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import ARITHMETIC, BY_SYMBOL, DIVIDE, Operation
 
@@ -56,6 +56,12 @@ class Domain:
             for part in (operand if span.size else [operand])
         )
         return inside and not (self.ordered and problem[0] < problem[1]) and not self._divides_by_zero(problem)
+
+    def holds(self, a: Tensor, b: Tensor) -> Tensor:
+        """Whether each pair, of two arrays or tensors, lies within the spans and is in order."""
+        first, second = self.spans
+        inside = (a >= first.low) & (a <= first.high) & (b >= second.low) & (b <= second.high)
+        return inside & (a >= b) if self.ordered else inside
 
     def _divides_by_zero(self, problem: Sequence[Any]) -> bool:
         return self.operation is DIVIDE and problem[1] == 0

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,9 @@ MAX_PROBLEMS = 100_000_000
 _MOST_DISTINCT = 2_000_000
 BATCH = 16_384
 """Problems to a job. It bounds memory, and is the unit of work on a cluster."""
+
+LISTS = ("digits", "operands")
+"""The fields that hold several numbers."""
 
 Problem = tuple[Any, ...]
 
@@ -39,6 +42,8 @@ class Selection:
     exhaustive: bool = False
     """In place of a sample, every problem."""
     seed: int = 0
+    operands: tuple[int, ...] | None = None
+    """In place of a sample, every pair of these numbers."""
 
     def __post_init__(self) -> None:
         require(1 <= self.count <= MAX_PROBLEMS, "count", f"between 1 and {MAX_PROBLEMS:,}")
@@ -46,11 +51,20 @@ class Selection:
         require((self.max_operand or 0) >= 0, "max_operand", "0 or more")
         if self.split is not None:
             look_up("split", self.split, SPLITS)
-        if self.digits is not None:
-            object.__setattr__(self, "digits", tuple(self.digits))
-        shapes = [self.digits, self.max_digits, self.hard, (self.exhaustive or self.max_operand is not None) or None]
+        for name in LISTS:
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, tuple(getattr(self, name)))
+        require(
+            len(self.operands or ()) ** 2 <= MAX_PROBLEMS, "operands", f"at most {math.isqrt(MAX_PROBLEMS):,} numbers"
+        )
+        uniform = (self.exhaustive or self.max_operand is not None) or None
+        shapes = [self.digits, self.max_digits, self.hard, self.operands, uniform]
         if sum(shape is not None for shape in shapes) > 1:
-            raise InputError("choose one of digits, max_digits, hard, and max_operand or exhaustive")
+            raise InputError("choose one of digits, max_digits, hard, operands, and max_operand or exhaustive")
+
+    @property
+    def is_sample(self) -> bool:
+        return not (self.exhaustive or self.hard or self.operands is not None)
 
     def changed(self) -> dict[str, Any]:
         """The fields that differ from their defaults."""
@@ -76,8 +90,12 @@ class Selection:
         for length in filter(lambda n: n is not None, [*(self.digits or ()), self.max_digits, self.hard]):
             fits = length is not None and 1 <= length <= longest.bit_length() and 10 ** (length - 1) <= longest
             require(fits, "an operand's length", f"at least 1 and within the domain, which is {domain}")
+        if self.hard or self.operands is not None:
+            two_numbers = len(domain.spans) == 2 and not domain.spans[0].size
+            require(two_numbers, f"a model for {'hard cases' if self.hard else 'listed operands'}", "of two numbers")
+        if self.operands is not None:
+            return self._kept(domain, product(dict.fromkeys(self.operands), repeat=2))
         if self.hard:
-            require(len(domain.spans) == 2 and not domain.spans[0].size, "a model for hard cases", "of two numbers")
             return self._kept(domain, hard_cases(self.hard, signed=domain.spans[0].low < 0))
         limit = self.max_operand
         spans = [s if limit is None else Span(max(s.low, -limit), min(s.high, limit), s.size) for s in domain.spans]
@@ -90,8 +108,8 @@ class Selection:
         return islice(self._drawn(domain, spans), self.count)
 
     def _distinct(self, domain: Domain, highest: int, split: str) -> Iterator[Problem]:
-        a, b = distinct_pairs(np.random.default_rng(self.seed), self.count, highest, split)
-        return filter(domain.covers, zip(map(int, a), map(int, b), strict=True))
+        a, b = distinct_pairs(np.random.default_rng(self.seed), self.count, highest, split, domain)
+        return zip(map(int, a), map(int, b), strict=True)
 
     def _kept(self, domain: Domain, problems: Iterable[Problem]) -> Iterator[Problem]:
         covered = filter(domain.covers, problems)

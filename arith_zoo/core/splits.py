@@ -3,6 +3,7 @@
 import numpy as np
 
 from arith_zoo.core.digits import Array
+from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import look_up
 
 # Hash buckets out of ten. Published weights and prepared datasets rest on this rule: never change it.
@@ -26,28 +27,48 @@ def in_split(a: Array, b: Array, split: str) -> Array:
 
 
 def draw_pairs(
-    rng: np.random.Generator, count: int, highest: int, split: str, short_share: float = 0.0
+    rng: np.random.Generator,
+    count: int,
+    highest: int,
+    split: str,
+    short_share: float = 0.0,
+    domain: Domain | None = None,
 ) -> tuple[Array, Array]:
-    """`count` independent pairs of `split`, uniform on 0..highest.
+    """`count` independent pairs of `split`, uniform on 0..highest, or on the part of that in `domain`.
 
     In `short_share` of the draws each operand is cut to a random length, since uniform draws
     hardly ever give a short one.
     """
+    ends = _ends(highest, domain)
     pairs = np.empty((2, 0), np.int64)
     while pairs.shape[1] < count:
-        drawn = rng.integers(0, highest + 1, (2, count))
-        cut = drawn % 10 ** rng.integers(1, len(str(highest)) + 1, (2, count))
+        drawn = np.stack([rng.integers(0, end, count) for end in ends])
+        cut = drawn % 10 ** np.stack([rng.integers(1, len(str(end - 1)) + 1, count) for end in ends])
         drawn = np.where(rng.random(count) < short_share, cut, drawn)
-        pairs = np.concatenate([pairs, drawn[:, in_split(drawn[0], drawn[1], split)]], axis=1)
+        pairs = np.concatenate([pairs, drawn[:, admitted(drawn[0], drawn[1], split, domain)]], axis=1)
     return pairs[0, :count], pairs[1, :count]
 
 
-def distinct_pairs(rng: np.random.Generator, count: int, highest: int, split: str) -> tuple[Array, Array]:
-    """`count` different pairs of `split`, uniform on 0..highest, or all of them if it has fewer."""
-    population = (highest + 1) ** 2
+def distinct_pairs(
+    rng: np.random.Generator, count: int, highest: int, split: str, domain: Domain | None = None
+) -> tuple[Array, Array]:
+    """`count` different pairs, uniform on those that `draw_pairs` can give, or all of them if there are fewer."""
+    a_end, b_end = _ends(highest, domain)
     share = len(look_up("split", split, SPLITS)) / 10
+    # An order, or a divisor's lack of a zero, rules out at most half of the pairs.
+    if domain and (domain.ordered or domain.spans[1].low > 0):
+        share /= 2
     # The surplus is over ten standard deviations of the number that land in the split.
     enough = int((count + 10 * count**0.5 + 100) / share)
-    a, b = np.divmod(rng.choice(population, min(enough, population), replace=False), highest + 1)
-    kept = np.flatnonzero(in_split(a, b, split))[:count]
+    a, b = np.divmod(rng.choice(a_end * b_end, min(enough, a_end * b_end), replace=False), b_end)
+    kept = np.flatnonzero(admitted(a, b, split, domain))[:count]
     return a[kept], b[kept]
+
+
+def admitted(a: Array, b: Array, split: str, domain: Domain | None) -> Array:
+    """Whether each pair is in `split` and, if there is one, in `domain`."""
+    return in_split(a, b, split) & (domain is None or domain.holds(a, b))
+
+
+def _ends(highest: int, domain: Domain | None) -> list[int]:
+    return [min(highest, span.high) + 1 for span in domain.spans] if domain else [highest + 1] * 2

@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+import numpy as np
+
 from arith_zoo.core.digits import Array
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.operations import Operation
+from arith_zoo.core.splits import draw_pairs
 from arith_zoo.core.trace import Trace
 
 
@@ -24,6 +27,10 @@ class Task(ABC):
     @abstractmethod
     def steps(self) -> int:
         """How many different steps the written method has, for a sampler to weigh."""
+
+    def draw(self, rng: np.random.Generator, count: int, split: str, short_share: float = 0.0) -> tuple[Array, Array]:
+        """`count` pairs of `split`, to make examples from."""
+        return draw_pairs(rng, count, self.highest, split, short_share, self.domain)
 
     @abstractmethod
     def trace(self, a: Array, b: Array) -> Trace: ...

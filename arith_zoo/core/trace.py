@@ -27,7 +27,7 @@ class Trace:
     reads: Array
     """One row for each reading of a cell: the step, then the cell's index."""
     roles: tuple[str, ...]
-    """What each row of a fixed board holds (operand, carry, partial or answer), or each channel of a grid."""
+    """What each row of a fixed board holds (operand, carry, answer and so on), or each channel of a grid."""
 
     @property
     def steps(self) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow_datasets as tfds
 
 from arith_zoo.core.digits import Array, one_hot
-from arith_zoo.core.splits import distinct_pairs, draw_pairs
+from arith_zoo.core.splits import distinct_pairs
 from arith_zoo.core.task import Task
 from arith_zoo.grid.layout import SYMBOLS
 from arith_zoo.grid.tasks import GridTask
@@ -35,12 +35,15 @@ _CITATION = """\
 """
 
 
+def _describe(task: Task) -> str:
+    return f"{task.operation.name} on operands {f'0..{task.highest}' if isinstance(task, GridTask) else task.domain}"
+
+
 class ArithSteps(tfds.core.GeneratorBasedBuilder):
     VERSION = tfds.core.Version("1.0.0")
     RELEASE_NOTES: ClassVar[dict[str, str]] = {"1.0.0": "Boards and targets as one-hot float32."}
     BUILDER_CONFIGS: ClassVar[list[tfds.core.BuilderConfig]] = [
-        tfds.core.BuilderConfig(name=name, description=f"{task.operation.name} on operands 0..{task.highest}")
-        for name, task in ALL_TASKS.items()
+        tfds.core.BuilderConfig(name=name, description=_describe(task)) for name, task in ALL_TASKS.items()
     ]
 
     def _info(self) -> tfds.core.DatasetInfo:
@@ -70,7 +73,7 @@ class ArithSteps(tfds.core.GeneratorBasedBuilder):
 
 
 def _every_step(task: Task, split: str) -> Iterator[Example]:
-    a, b = distinct_pairs(np.random.default_rng(0), _EXAMPLES[split] // task.steps, task.highest, split)
+    a, b = distinct_pairs(np.random.default_rng(0), _EXAMPLES[split] // task.steps, task.highest, split, task.domain)
     for step in range(task.steps):
         for x, y, board, target in zip(a, b, *task.examples(a, b, step), strict=True):
             yield x, y, step, one_hot(board), one_hot(target)
@@ -80,7 +83,7 @@ def _one_step_each(task: GridTask, split: str) -> Iterator[Example]:
     """A whole board teaches many cells at once, so larger boards come in smaller numbers."""
     rng = np.random.default_rng(0)
     count = max(1, _EXAMPLES[split] // max(5, math.prod(task.canvas) // 20))
-    a, b = draw_pairs(rng, count, task.highest, split, short_share=0.5)
+    a, b = task.draw(rng, count, split, short_share=0.5)
     for x, y in dict.fromkeys(task.admitted(zip(a.tolist(), b.tolist(), strict=True))):
         step, board, target = task.whole_boards(x, y, rng.random())
         yield x, y, step, one_hot(board, SYMBOLS), one_hot(target, SYMBOLS)

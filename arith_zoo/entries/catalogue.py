@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arith_zoo.core.selection import Selection
+from arith_zoo.core.selection import LISTS, Selection
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Card
 
@@ -29,9 +29,8 @@ def kinds(card: Card) -> str:
 
 def as_flags(selection: Selection) -> str:
     """The flags of `evaluate` that ask for `selection`."""
-    given = {**({} if selection.exhaustive or selection.hard else {"count": selection.count}), **selection.changed()}
-    if selection.digits:
-        given["digits"] = ",".join(map(str, selection.digits))
+    given = {**({"count": selection.count} if selection.is_sample else {}), **selection.changed()}
+    given |= {key: ",".join(map(str, given[key])) for key in LISTS if key in given}
     return " ".join(f"--{key}" if value is True else f"--{key}={value}" for key, value in given.items())
 
 

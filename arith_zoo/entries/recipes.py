@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import partial
 
-from arith_zoo.board.recipe import BoardRecipe
+from arith_zoo.board.recipe import BoardRecipe, TunedRecipe
 from arith_zoo.bricks.recipes import WIRINGS, BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
 from arith_zoo.bricks.table import BRICKS
 from arith_zoo.core.errors import InputError, excerpt, look_up
@@ -12,7 +12,8 @@ from arith_zoo.core.recipe import Recipe
 from arith_zoo.grid.recipe import GridRecipe
 
 FAMILIES: dict[str, type[Recipe]] = {
-    kind.family: kind for kind in (BoardRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe, GridRecipe)
+    kind.family: kind
+    for kind in (BoardRecipe, TunedRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe, GridRecipe)
 }
 
 
@@ -31,6 +32,8 @@ RECIPES: dict[str, Recipe] = {
     for recipe in [
         *_three_methods("add7", hidden_layers=1, epochs=80),
         *_three_methods("mul7", hidden_layers=3, epochs=240),
+        TunedRecipe("mul7.best", task="mul7", epochs=250, every_pair=1),
+        BoardRecipe("sub7.active", task="sub7", hidden_layers=1, epochs=80, curiosity=0.5),
         *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),
         LearnedBrickRecipe("brick.digit_multiply", epochs=10),
         LearnedBrickRecipe("brick.separator", epochs=40),

@@ -10,6 +10,7 @@ import numpy as np
 from arith_zoo.core.digits import BLANK, MAX_DIGITS, Array, digit_counts, signed_digits
 from arith_zoo.core.domain import Domain, Span
 from arith_zoo.core.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT
+from arith_zoo.core.splits import draw_pairs
 from arith_zoo.core.task import Task
 from arith_zoo.core.trace import GIVEN, NEVER, Trace
 from arith_zoo.grid import methods
@@ -66,6 +67,10 @@ class GridTask(Task):
     def trace(self, a: Array, b: Array) -> Trace:
         """On one board that fits the longest a and the longest b."""
         return work(self.layout, *(signed_digits(each.tolist(), digit_counts([int(each.max())])[0]) for each in (a, b)))
+
+    def draw(self, rng: np.random.Generator, count: int, split: str, short_share: float = 0.0) -> tuple[Array, Array]:
+        """In either order: `admitted` turns a pair round where it must."""
+        return draw_pairs(rng, count, self.highest, split, short_share)
 
     def admitted(self, pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         """The pairs, each in an order that the domain covers. The splits ignore order."""

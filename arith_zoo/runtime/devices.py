@@ -11,18 +11,20 @@ import keras
 from arith_zoo.runtime.compiled import on_jax
 
 
-def describe() -> str:
+def gpus() -> list[str]:
     if on_jax():
         import jax
 
-        gpus = [device.device_kind for device in jax.local_devices() if device.platform != "cpu"]
-    else:
-        import tensorflow as tf
+        return [device.device_kind for device in jax.local_devices() if device.platform != "cpu"]
+    import tensorflow as tf
 
-        details = map(tf.config.experimental.get_device_details, tf.config.get_visible_devices("GPU"))
-        gpus = [each.get("device_name", "GPU") for each in details]
+    details = map(tf.config.experimental.get_device_details, tf.config.get_visible_devices("GPU"))
+    return [each.get("device_name", "GPU") for each in details]
+
+
+def describe() -> str:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ", ".join(gpus) or f"{platform.machine()} CPU, {cores} {'core' if cores == 1 else 'cores'}"
+    return ", ".join(gpus()) or f"{platform.machine()} CPU, {cores} {'core' if cores == 1 else 'cores'}"
 
 
 def announce() -> None:

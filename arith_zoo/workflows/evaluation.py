@@ -15,7 +15,7 @@ from arith_zoo.workflows.failures import FailureLog
 def total(reports: Iterable[Report], label: str, selection: Selection) -> Report:
     """The sum of `reports`, with a progress bar if they are slow to come."""
     result = Report()
-    count = None if selection.exhaustive or selection.hard else selection.count
+    count = selection.count if selection.is_sample else None
     with tqdm(desc=label, total=count, unit=" problems", unit_scale=True, delay=3, leave=False, mininterval=1) as bar:
         for report in reports:
             result += report

@@ -25,8 +25,7 @@ class StepCourse(Course):
         self.sampler = StepSampler(
             task, epoch_examples=recipe.epoch_examples, short_share=recipe.short_share, seed=recipe.seed
         )
-        updates = recipe.epochs * -(-recipe.epoch_examples // recipe.batch_size)
-        self.rate = LateDecay(recipe.learning_rate, updates, recipe.decay_share)
+        self.rate = LateDecay.of(recipe)
         self._batch_size = recipe.batch_size
 
     def draw(self, epoch: int) -> Array:

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from absl import flags
 
-from arith_zoo.cli import check, evaluate, export, listing, solve, train, verify
+from arith_zoo.cli import check, evaluate, export, listing, reproduce, solve, train, verify
 from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
 
 COMMANDS: dict[str, ModuleType] = {
@@ -19,6 +19,7 @@ COMMANDS: dict[str, ModuleType] = {
     "evaluate": evaluate,
     "export": export,
     "verify": verify,
+    "reproduce": reproduce,
     "check": check,
 }
 """Each module has a docstring for its help, `define(flags)` and `run(flags, *words)`, which returns the exit status."""
@@ -58,7 +59,7 @@ def _run(name: str = "--help", *arguments: str) -> int:
     if name in _HELP:
         print("usage: arith-zoo COMMAND [--help]\n")
         for each, module in COMMANDS.items():
-            print(f"  {each:<10}{str(module.__doc__).splitlines()[0]}")
+            print(f"  {each:<11}{str(module.__doc__).splitlines()[0]}")
         return 0
     command = look_up("command", name, COMMANDS)
     values = flags.FlagValues()

@@ -1,13 +1,16 @@
 """The flags that say where independent jobs run."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from absl import flags
 
 from arith_zoo.core.errors import InputError
-from arith_zoo.workflows import cluster
+from arith_zoo.core.recipe import Recipe
+from arith_zoo.workflows import cluster, runs
 
 
 def define(values: flags.FlagValues) -> None:
@@ -27,3 +30,14 @@ def connection(values: flags.FlagValues, *, by_default: bool) -> AbstractContext
     if asked_for(values) or (by_default and values.workers is None and find_spec("distributed")):
         return cluster.connect(values.scheduler, values.workers)
     return None
+
+
+def finish(values: flags.FlagValues, recipes: Mapping[Path, Recipe]) -> None:
+    """Start or resume each recipe's run in its folder, unless it is finished."""
+    unfinished = {folder: recipe for folder, recipe in recipes.items() if not runs.is_finished(recipe, folder)}
+    if unfinished and (opened := connection(values, by_default=True)):
+        with opened as client:
+            cluster.train(client, unfinished)
+    else:
+        for folder, recipe in unfinished.items():
+            runs.train(recipe, folder)

@@ -14,7 +14,7 @@ from absl import flags
 from arith_zoo.cli import jobs
 from arith_zoo.core.errors import InputError
 from arith_zoo.entries import recipes, store
-from arith_zoo.workflows import cluster, runs
+from arith_zoo.workflows import runs
 
 log = logging.getLogger(__name__)
 
@@ -71,13 +71,7 @@ def _sweep(values: flags.FlagValues, parent: Path) -> None:
         raise InputError(f"{parent} holds a single run; choose another folder for a sweep")
     seeded = [recipes.resolve(values.recipe, [*values.set, f"seed={seed}"]) for seed in values.seeds]
     sweep = {parent / f"seed-{vars(recipe)['seed']}": recipe for recipe in seeded}
-    unfinished = {folder: recipe for folder, recipe in sweep.items() if not runs.is_finished(recipe, folder)}
-    if unfinished and (connection := jobs.connection(values, by_default=True)):
-        with connection as client:
-            cluster.train(client, unfinished)
-    else:
-        for folder, recipe in unfinished.items():
-            runs.train(recipe, folder)
+    jobs.finish(values, sweep)
     for folder in sweep:
         card = store.card(folder)
         print(f"{folder}: {card.status}, wrong on {card.headline.wrong}")

@@ -20,6 +20,10 @@ class Rate:
     def __add__(self, other: "Rate") -> "Rate":
         return Rate(self.k + other.k, self.n + other.n)
 
+    @property
+    def share(self) -> float:
+        return self.k / self.n if self.n else 0.0
+
     def interval(self, z: float = _Z_95) -> tuple[float, float]:
         """The Wilson score interval, at 95% by default."""
         if self.n == 0:
@@ -38,11 +42,11 @@ class Rate:
     def __str__(self) -> str:
         if self.n == 0:
             return "0 of 0"
-        low, high = map(_percent, self.interval())
-        return f"{self.k:,} of {self.n:,} = {_percent(self.k / self.n)} [{low}, {high}]"
+        low, high = map(percent, self.interval())
+        return f"{self.k:,} of {self.n:,} = {percent(self.share)} [{low}, {high}]"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Three significant digits, never in exponent form, and never 100% unless it is."""
     nearest_end = min(share, 1 - share)
     if nearest_end == 0:

@@ -77,9 +77,9 @@ class Solver(ABC):
         """The SavedModel's `solve` signature, if one call of the model is not the whole job."""
         return None
 
-    @abstractmethod
     def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
         """The answers of an exported copy, so that it can be checked against this one."""
+        raise TypeError(f"{self.name} has no SavedModel")
 
     def __repr__(self) -> str:
         return f"<Solver {self.name}: {self.domain}>"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import partial
 
+from arith_zoo.baselines.recipes import SequenceRecipe, UnitRecipe
 from arith_zoo.board.recipe import BoardRecipe, TunedRecipe
 from arith_zoo.bricks.recipes import WIRINGS, BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
 from arith_zoo.bricks.table import BRICKS
@@ -11,10 +12,8 @@ from arith_zoo.core.errors import InputError, excerpt, look_up
 from arith_zoo.core.recipe import Recipe
 from arith_zoo.grid.recipe import GridRecipe
 
-FAMILIES: dict[str, type[Recipe]] = {
-    kind.family: kind
-    for kind in (BoardRecipe, TunedRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe, GridRecipe)
-}
+_ZOO_FAMILIES = (BoardRecipe, TunedRecipe, BrickRecipe, LearnedBrickRecipe, CircuitRecipe, LongRecipe, GridRecipe)
+FAMILIES: dict[str, type[Recipe]] = {kind.family: kind for kind in (*_ZOO_FAMILIES, SequenceRecipe, UnitRecipe)}
 
 
 def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardRecipe]:
@@ -34,6 +33,7 @@ RECIPES: dict[str, Recipe] = {
         *_three_methods("mul7", hidden_layers=3, epochs=240),
         TunedRecipe("mul7.best", task="mul7", epochs=250, every_pair=1),
         BoardRecipe("sub7.active", task="sub7", hidden_layers=1, epochs=80, curiosity=0.5),
+        TunedRecipe("div7.active", task="div7", epochs=50, test_pairs=50_000),
         *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),
         LearnedBrickRecipe("brick.digit_multiply", epochs=10),
         LearnedBrickRecipe("brick.separator", epochs=40),
@@ -52,14 +52,17 @@ _KINDS = {int: "a whole number", float: "a number"}
 
 def resolve(name: str, settings: Iterable[str] = ()) -> Recipe:
     """The recipe called `name`, with each "key=value" of `settings` applied."""
-    recipe = look_up("recipe", name, RECIPES)
+    return changed(look_up("recipe", name, RECIPES), settings)
+
+
+def changed(recipe: Recipe, settings: Iterable[str]) -> Recipe:
     current = {key: value for key, value in asdict(recipe).items() if key != "name"}
     for setting in settings:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
             raise InputError(f"a setting is written key=value; got {excerpt(setting)}")
         if not current:
-            raise InputError(f"{name} learns nothing, so it has no settings and no seed")
+            raise InputError(f"{recipe.name} learns nothing, so it has no settings and no seed")
         kind = type(look_up("setting", key, current))
         try:
             current[key] = kind(text)

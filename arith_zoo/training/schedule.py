@@ -1,4 +1,6 @@
-"""The learning rate of the networks that learn from worked steps."""
+"""The learning rate of the networks that train on fresh examples."""
+
+from typing import Any
 
 import keras
 from keras import ops
@@ -15,6 +17,12 @@ class LateDecay(keras.optimizers.schedules.LearningRateSchedule):
         self._peak = peak
         self._start = updates * (1 - decay_share)
         self._length = max(updates - self._start, 1)
+
+    @classmethod
+    def of(cls, recipe: Any) -> "LateDecay":
+        """From a recipe's learning_rate and decay_share, over its epochs, epoch_examples and batch_size."""
+        updates = recipe.epochs * -(-recipe.epoch_examples // recipe.batch_size)
+        return cls(recipe.learning_rate, updates, recipe.decay_share)
 
     def __call__(self, step: Tensor) -> Tensor:
         progress = ops.clip((ops.cast(step, "float32") - self._start) / self._length, 0, 1)

@@ -63,9 +63,6 @@ class FunctionSolver(Solver):
             raise InputError(f"{self.name} must return a sequence of {len(columns[0]):,} answers, one for each problem")
         return list(map(_pair if self.domain.operation is DIVIDE else _integer, answers))
 
-    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
-        raise TypeError("a function has no SavedModel")
-
 
 def _integer(value: Any) -> int | None:
     """Nothing is rounded: a fraction is no answer."""

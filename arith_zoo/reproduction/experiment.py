@@ -1,0 +1,46 @@
+"""What an experiment consists of, and the sums that its page makes of its results."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arith_zoo.core.metrics import Rate, Report
+from arith_zoo.core.recipe import Recipe
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Row = dict[str, Any]
+"""All that was measured on one model, with its `label`, `recipe` and origin. A rate is stored as [k, n]."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    measure: Callable[[Path], Row]
+    """Of the model in a folder."""
+    page: Callable[[list[Row]], str]
+    """Markdown, for whichever rows there are."""
+    published: tuple[str, ...] = ()
+    trained: Mapping[str, Recipe] = field(default_factory=dict)
+    """By label. Experiments that share a label share its runs, and a zoo name labels that entry's recipe."""
+    seeds: tuple[int, ...] = (0,)
+    draw: "Callable[[list[Row], Figure], None] | None" = None
+
+
+def labelled(rows: Iterable[Row], label: str) -> list[Row]:
+    return [row for row in rows if row["label"] == label]
+
+
+def counts(report: Report) -> Row:
+    return {metric: [rate.k, rate.n] for metric, rate in report.errors.items()}
+
+
+def pooled(rows: Iterable[Row], key: str) -> Rate:
+    return sum((Rate(*row[key]) for row in rows if key in row), Rate())
+
+
+def examples(row: Row) -> str:
+    return f"{row['recipe']['epochs'] * row['recipe']['epoch_examples'] / 1e6:.3g}M"

@@ -1,0 +1,98 @@
+"""Table II and Figure 7 of Nollet, Lefort and Armetta: noise in the cells that a step does not read."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from arith_zoo.board.tasks import TASKS
+from arith_zoo.core.digits import BLANK, Array
+from arith_zoo.core.splits import distinct_pairs
+from arith_zoo.core.trace import Trace
+from arith_zoo.entries import store
+from arith_zoo.entries.catalogue import markdown_table
+from arith_zoo.reproduction import methods
+from arith_zoo.reproduction.experiment import Experiment, Row, pooled
+from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, accuracy, judged
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TASK = TASKS["mul7"]
+_PAPER = {0: 99.97, 25: 89.9, 50: 82.4, 75: 77.0, 100: 72.7}
+_REASONS = {
+    BETTER: "probably our decaying learning rate",
+    NOT_REPRODUCED: "our network leans more on cells that only echo the ones it needs",
+}
+_PAIRS = 4096
+_SHOWN = {"A multiplication step": 9, "An addition step": 31}
+
+
+def with_noise(trace: Trace, step: int, share: float, rng: np.random.Generator) -> Array:
+    """The boards before `step`, with `share` of the filled cells that it does not read redrawn from 0..9."""
+    boards = trace.before(step)
+    redrawn = (boards != BLANK) & ~trace.read_by(step) & (rng.random(boards.shape) < share)
+    return np.where(redrawn, rng.integers(10, size=boards.shape, dtype=np.int8), boards)
+
+
+def _measure(folder: Path) -> Row:
+    from arith_zoo.board.networks import decode, encode
+    from arith_zoo.runtime.compiled import compile_function
+
+    model, rng = store.load(folder).model, np.random.default_rng(0)
+    write = compile_function(model, lambda boards: decode(model(encode(boards)), _TASK.threshold))
+    trace = _TASK.trace(*distinct_pairs(rng, _PAIRS, _TASK.highest, "test"))
+    row: Row = {"shown": []}
+    for level in _PAPER:
+        wrong = 0
+        for step in range(_TASK.steps):
+            boards = with_noise(trace, step, level / 100, rng)
+            written, due = write(boards), trace.written(step)
+            wrong += int((written != due).any(axis=(1, 2)).sum())
+            if level == 100 and step in _SHOWN.values():
+                row["shown"].append([each[0].tolist() for each in (boards, written, due)])
+        row[f"{level}%"] = [wrong, _PAIRS * _TASK.steps]
+    return row
+
+
+def _page(rows: list[Row]) -> str:
+    table = []
+    for level, paper in _PAPER.items():
+        wrong = pooled(rows, f"{level}%")
+        table.append([f"{level}%", f"{paper}%", accuracy(wrong), judged(1 - paper / 100, wrong, _REASONS)])
+    return f"""\
+Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs. Each filled cell that the written method
+does not read at that step is redrawn from 0..9 with the given chance.
+
+{markdown_table(["Noise", "Paper", "Ours", "Verdict"], table)}
+The figure shows the first of those pairs at full noise, whether or not the network is right on it.
+"""
+
+
+def _draw(rows: list[Row], figure: "Figure") -> None:
+    from matplotlib.colors import ListedColormap
+
+    colours = ListedColormap(["white", "#e5e7eb", "#cfe6ff", "#ffe08a", "#ffc9c9"])
+    for axes, (title, step), shown in zip(figure.subplots(1, 2), _SHOWN.items(), rows[0]["shown"], strict=True):
+        board, written, due = map(np.array, shown)
+        kinds = np.select([written != due, written != BLANK, _TASK.layout.read_by(step), board != BLANK], [4, 3, 2, 1])
+        axes.imshow(kinds, cmap=colours, vmin=0, vmax=4, aspect=0.7)
+        for (y, x), digit in np.ndenumerate(np.where(written == BLANK, board, written)):
+            text = "" if digit == BLANK else str(digit)
+            if written[y, x] != due[y, x]:
+                text = f"{text or '_'} ({'_' if due[y, x] == BLANK else due[y, x]})"
+            axes.text(x, y, text, ha="center", va="center")
+        axes.set_yticks(range(len(board)), _TASK.layout.labels)
+        axes.set(title=f"{title}: {'right' if (written == due).all() else 'wrong'}", xticks=[])
+    figure.suptitle("Grey is noise, blue is read, yellow is written rightly, red is wrong (with what was due)")
+
+
+NOISE = Experiment(
+    "noise",
+    "Nollet et al., Table II and Figure 7: noise in unread cells",
+    _measure,
+    _page,
+    published=("mul7.active",),
+    trained={"mul7.active": methods.RECIPES["mul7.active"]},
+    draw=_draw,
+)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import arith_zoo
 from arith_zoo.entries import catalogue
+from arith_zoo.reproduction import EXPERIMENTS, running
 from manual import card_pages, tables
-from manual.results import DOCS, ROOT
+from manual.results import DOCS, REPRODUCTION, ROOT
 
 
 def written_pages() -> list[Path]:
@@ -17,5 +18,9 @@ def current() -> dict[Path, str]:
     return {
         ROOT / "zoo" / "README.md": catalogue.readme(),
         **{DOCS / "cards" / f"{name}.md": card_pages.page(name) for name in arith_zoo.names()},
+        **{
+            REPRODUCTION / f"{name}.md": running.page(each, running.read(each, REPRODUCTION))
+            for name, each in EXPERIMENTS.items()
+        },
         **{path: tables.filled(path.read_text(encoding="utf-8")) for path in written_pages()},
     }

@@ -15,6 +15,7 @@ from arith_zoo.workflows.scoring import score_file
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
+REPRODUCTION = DOCS / "reproduction"
 FORMAT_VERSION = 1
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 10, 20, 50, 100)

@@ -9,19 +9,10 @@ from statistics import median
 from arith_zoo.core.metrics import Rate
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
+from arith_zoo.reproduction import EXPERIMENTS
 from manual import results
 
 _MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-
-# Quoted from Table I of Nollet, Lefort and Armetta.
-_PAPER = {
-    "add7.end_to_end": "1.7%",
-    "add7.uniform": "0.25%",
-    "add7.active": "0.01%",
-    "mul7.end_to_end": "37.6%",
-    "mul7.uniform": "95.5%",
-    "mul7.active": "2%",
-}
 
 _SPEED = "throughput time_to_target board circuit long grid files memory start_up onednn"
 
@@ -37,6 +28,7 @@ def _link(name: str, folder: str = "") -> str:
 def headline() -> str:
     chosen = [
         ("mul7.active", "test", "an MLP, step by step", "test pairs in 0..3162", "2%"),
+        ("mul7.best", "every test pair", "the same, tuned", "every test pair in 0..3162", ""),
         ("add7.active", "test", "an MLP, step by step", "test pairs in 0..4,999,999", "0.01%"),
         ("circuit.multiply", "7 digits", "wired bricks", "signed, 7 digits", "0%"),
         ("long.divide", "1 to 1,000 digits", "wired bricks, certified", "signed, 1 to 1,000 digits", ""),
@@ -50,13 +42,19 @@ def headline() -> str:
     return markdown_table(["Entry", "What it is", "Problems", "Paper's error", "Our wrong answers"], rows)
 
 
-def table_one() -> str:
-    rows = []
-    for name, paper in _PAPER.items():
-        report = store.card(name).headline.report
-        ours = [Rate.from_json(report[metric]) for metric in ("whole_answer", "any_step", "per_digit")]
-        rows.append([_link(name), paper, str(ours[0]), *map(_short, ours[1:])])
-    return markdown_table(["Entry", "Paper", "Ours: whole answer", "Ours: any step", "Ours: per digit"], rows)
+def experiments() -> str:
+    rows = [[f"`{name}`", f"[{each.title}](reproduction/{name}.md)"] for name, each in EXPERIMENTS.items()]
+    return markdown_table(["Experiment", "Page"], rows)
+
+
+def other_boards() -> str:
+    rows = [
+        [_link(name), label, str(result.wrong)]
+        for name in ("mul7.best", "sub7.active", "div7.active")
+        for label, result in store.card(name).results.items()
+        if label not in ("validation", "test, operands 0..999")
+    ]
+    return markdown_table(["Entry", "Problems", "Wrong answers"], rows)
 
 
 def public() -> str:
@@ -88,7 +86,9 @@ def speed() -> str:
     return markdown_table(["Work", "Ours", "Baseline", "Ratio", "Target", "Benchmark"], rows)
 
 
-_TABLES: dict[str, Callable[[], str]] = {each.__name__: each for each in (headline, table_one, public, seeds, speed)}
+_TABLES: dict[str, Callable[[], str]] = {
+    each.__name__: each for each in (headline, experiments, other_boards, public, seeds, speed)
+}
 
 
 def filled(text: str) -> str:

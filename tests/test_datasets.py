@@ -17,6 +17,8 @@ from arith_zoo.grid.tasks import GRID_TASKS
 MODELS = {
     "add7": "add7.active",
     "mul7": "mul7.active",
+    "sub7": "sub7.active",
+    "div7": "div7.active",
     "add7_end_to_end": "add7.end_to_end",
     "mul7_end_to_end": "mul7.end_to_end",
 }
@@ -32,7 +34,7 @@ def examples(dataset):
 
 
 @pytest.mark.parametrize("config", TASKS)
-def test_a_config_holds_the_tasks_steps_and_fits_its_model(config, tmp_path):
+def test_a_config_holds_the_tasks_steps_and_fits_any_model_of_it(config, tmp_path):
     splits = tfds.load(f"arith_steps/{config}", data_dir=tmp_path)
     assert set(splits) == {"train", "validation", "test"}
     for split, dataset in splits.items():
@@ -41,6 +43,8 @@ def test_a_config_holds_the_tasks_steps_and_fits_its_model(config, tmp_path):
         assert in_split(found["a"], found["b"], split).all()
         board, target = TASKS[config].examples(found["a"], found["b"], found["step"])
         assert (found["board"] == one_hot(board)).all() and (found["target"] == one_hot(target)).all()
+    if config not in MODELS:
+        return
 
     pairs = tfds.load(f"arith_steps/{config}", split="train", as_supervised=True, data_dir=tmp_path)
     model = keras.models.load_model(arith_zoo.path(MODELS[config]))

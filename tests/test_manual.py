@@ -76,7 +76,7 @@ def test_commands_too_long_to_run_have_valid_flags():
 
 
 def test_links_lead_somewhere():
-    for page in [*PAGES, *CARDS, ROOT / "zoo" / "README.md"]:
+    for page in {*PAGES, *pages.current()}:
         for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             assert (page.parent / file).exists(), (page, file)
             assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / file).read_text().lower()

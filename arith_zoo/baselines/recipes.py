@@ -99,6 +99,8 @@ class UnitRecipe(BaselineRecipe):
     epoch_examples: int = 256_000
     batch_size: int = 64
     learning_rate: float = 0.1
+    gate_scale: float = 0.03
+    """On the NALU's gate weights. At 1 the gate starts saturated, and mostly keeps to the path that it began on."""
 
     @property
     def domain(self) -> Domain:

@@ -28,14 +28,16 @@ def exact(operation: Operation, a: Array, b: Array) -> Array:
 class NALU(keras.layers.Layer):
     """A learned gate between a weighted sum, and the same sum of logarithms."""
 
-    def __init__(self, seed: int = 0, **options: Any) -> None:
+    def __init__(self, seed: int = 0, gate_scale: float = 1.0, **options: Any) -> None:
         super().__init__(**options)
+        self.gate_scale = gate_scale
         self.sign, self.size, self.gate = (
             self.add_weight((_INPUTS, 1), keras.initializers.GlorotUniform(3 * seed + index)) for index in range(3)
         )
 
     def call(self, x: Tensor) -> Tensor:
-        weights, gate = ops.tanh(self.sign) * ops.sigmoid(self.size), ops.sigmoid(ops.matmul(x, self.gate))
+        weights = ops.tanh(self.sign) * ops.sigmoid(self.size)
+        gate = ops.sigmoid(ops.matmul(x, self.gate_scale * self.gate))
         product = ops.exp(ops.matmul(ops.log(ops.abs(x) + 1e-7), weights))
         return gate * ops.matmul(x, weights) + (1 - gate) * product
 
@@ -76,7 +78,10 @@ class UnitCourse(Course):
     def __init__(self, recipe: UnitRecipe) -> None:
         self._recipe, self.epochs = recipe, recipe.epochs
         operands = keras.Input((_INPUTS,), name="operands")
-        answer = {"nalu": NALU, "nau": NAU, "nmu": NMU}[recipe.network](recipe.seed)(operands)
+        if recipe.network == "nalu":
+            answer = NALU(recipe.seed, recipe.gate_scale)(operands)
+        else:
+            answer = (NAU if recipe.network == "nau" else NMU)(recipe.seed)(operands)
         self.network, self.trainer = keras.Model(operands, answer), keras.Model(operands, answer)
         # A short memory and a tiny epsilon keep the steps long as the NALU's weights saturate.
         optimizer = keras.optimizers.Adam(LateDecay.of(recipe), beta_2=0.95, epsilon=1e-12)

@@ -13,7 +13,7 @@ Algorithm = Callable[[Worksheet], None]
 
 def _write_column(sheet: Worksheet, carries: int, row: int, place: int, total: Array | int) -> None:
     sheet.write(row, place, total % 10)
-    sheet.write(carries, place + 1, abs(total // 10))
+    sheet.write(carries, place + 1, np.abs(total // 10))
     sheet.end_step()
 
 
@@ -63,7 +63,7 @@ def long_division(sheet: Worksheet) -> None:
     left_over = sheet.A
     for place, (product, difference) in zip(reversed(range(sheet.width)), rows, strict=True):
         divisor = 10 * sheet.read(sheet.B, 1) + sheet.read(sheet.B, 0)
-        tens = 10 * np.int16(sheet.read(left_over, place + 2)) + sheet.read(left_over, place + 1)
+        tens = 10 * np.asarray(sheet.read(left_over, place + 2), np.int16) + sheet.read(left_over, place + 1)
         sheet.write(quotient, place, (10 * tens + sheet.read(sheet.A, place)) // divisor)
         sheet.end_step()
 

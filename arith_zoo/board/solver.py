@@ -75,7 +75,8 @@ class BoardSolver(Solver):
         return Replay.of(title, task.trace(*np.array(columns)), steps, self._read(board)[0])
 
     def grade(self, columns: Columns) -> Report:
-        task, pairs = self._task, np.array(columns)
+        task = self._task
+        pairs: Array = np.array(columns)
         wrong_digits = np.zeros((len(columns[0]), len(task.operation.parts), task.width), bool)
         wrong_steps = np.zeros((len(columns[0]), task.steps), bool)
         doubtful = np.ones(len(columns[0]), bool)
@@ -90,7 +91,7 @@ class BoardSolver(Solver):
         reached = len(failed) - np.cumsum(first_mistakes) + first_mistakes
         report = tally(
             columns,
-            wrong_digits.any(axis=(1, 2)).tolist(),
+            np.any(wrong_digits, axis=(1, 2)).tolist(),
             any_step=Rate(int(failed.sum()), len(failed)),
             per_digit=Rate(int(wrong_digits.sum()), wrong_digits.size),
         )

@@ -118,9 +118,9 @@ def _page(rows: list[Row]) -> str:
     header = ["Dropped", "Paper: any digits", "Ours: any digits", "Paper: targeted", "Ours: targeted"]
     return f"""\
 Teacher-forced step accuracy of `mul7.active` with neurons of its last hidden layer set to zero. For each of
-{len(_TARGETS)} operations, such as 5 x 3 + 1, neurons are ranked on validation pairs by their mean activation on it less
-their usual one. Accuracy is on test pairs. The control drops as many random neurons, of those that ever fire, and is
-measured on the targeted operation. A spread is the mean, deviation and range over the targets.
+{len(_TARGETS)} operations, such as 5 x 3 + 1, neurons are ranked on validation pairs by their mean activation on it
+less their usual one. Accuracy is on test pairs. The control drops as many random neurons, of those that ever fire, and
+is measured on the targeted operation. A spread is the mean, deviation and range over the targets.
 
 {markdown_table([*header, "Ours: spread", "Ours: random control", "Verdict"], table)}"""
 

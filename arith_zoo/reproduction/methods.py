@@ -46,8 +46,8 @@ def _methods_page(rows: list[Row]) -> str:
         table.append([f"`{name}`", *cells, judged(paper, rates[1], reasons)])
     header = ["Method", "Examples", "Paper", "Ours: whole answer", "Ours: any step", "Ours: per digit", "Seeds"]
     return f"""\
-Errors in free rollout. Every seed meets the same {TEST.count:,} test pairs, and the counts are summed over the seeds, so
-the intervals leave out the spread between seeds. The paper counts an operation wrong if any step is, and the verdict
+Errors in free rollout. Every seed meets the same {TEST.count:,} test pairs, and the counts are summed over the seeds,
+so the intervals leave out the spread between seeds. The paper counts an operation wrong if any step is, and the verdict
 uses that column. It does not give its budget.
 
 {markdown_table([*header, "Whole answer by seed", "Verdict"], table)}"""

@@ -61,8 +61,8 @@ def _page(rows: list[Row]) -> str:
         wrong = pooled(rows, f"{level}%")
         table.append([f"{level}%", f"{paper}%", accuracy(wrong), judged(1 - paper / 100, wrong, _REASONS)])
     return f"""\
-Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs. Each filled cell that the written method
-does not read at that step is redrawn from 0..9 with the given chance.
+Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs. Each filled cell that the written
+method does not read at that step is redrawn from 0..9 with the given chance.
 
 {markdown_table(["Noise", "Paper", "Ours", "Verdict"], table)}
 The figure shows the first of those pairs at full noise, whether or not the network is right on it.

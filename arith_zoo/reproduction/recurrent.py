@@ -43,10 +43,10 @@ def _page(rows: list[Row]) -> str:
             table.append([f"`{network}.{operation}`", f"{paper}%", *ours])
     quoted = [[name, *(f"{each}%" for each in figures)] for name, figures in _QUOTED.items()]
     return f"""\
-Accuracy on the same {_TEST.count:,} test pairs in 0..{_HIGHEST}. The paper takes its baselines from Peddada's "EqnMaster",
-whose metric is per digit, so the verdict uses that column. That data has no licence, and we draw the same distribution.
-Our baselines are encoder-decoder networks that see answers only. They get fresh problems in place of a fixed 10,000,
-and the operands' places side by side, ones first.
+Accuracy on the same {_TEST.count:,} test pairs in 0..{_HIGHEST}. The paper takes its baselines from Peddada's
+"EqnMaster", whose metric is per digit, so the verdict uses that column. That data has no licence, and we draw the same
+distribution. Our baselines are encoder-decoder networks that see answers only. They get fresh problems in place of a
+fixed 10,000, and the operands' places side by side, ones first.
 
 {markdown_table(["Model", "Paper", "Ours: whole answer", "Ours: per digit", "Budget", "Verdict"], table)}
 These are quoted, and not rerun. D-RNN and D-GRU only judge an equation true or false.

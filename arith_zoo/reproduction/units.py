@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from arith_zoo.baselines.recipes import UnitRecipe
+from arith_zoo.core.digits import Array
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
@@ -32,7 +33,7 @@ def _measure(folder: Path) -> Row:
     solver, recipe = store.load(folder), store.card(folder).recipe
     unit = UnitRecipe(recipe.name)
     (problems,) = Selection(exhaustive=True).batches(unit.domain)
-    pairs = np.array(problems)
+    pairs: Array = np.array(problems)
     if isinstance(recipe, UnitRecipe):
         distance = abs(outputs(solver.model, problems) - exact(unit.operation, *pairs))
     else:
@@ -61,10 +62,13 @@ def _page(rows: list[Row]) -> str:
     budget = next((f" on {examples(row)} pairs" for row in rows if not row["published"]), "")
     header = ["Model", "Range", "Paper", f"Ours: within {_ROUNDED}", f"Ours: within {_STRICT}", "Seeds always right"]
     return f"""\
-Each unit trains{budget} of real numbers in 10..20. Accuracy is on every pair of integers inside that range, and on the
-rest of 0..30, summed over the seeds. The paper rounds and gives no tolerance, so the verdict and the count of seeds take
-an output less than {_ROUNDED} from the exact value as right. That is lax for division, hence the stricter column. A circuit
-must give the exact answer, remainder included. The NAU and NMU are not in the paper, and neither divides.
+Each unit trains{budget} of real numbers in 10..20. The NALU's learning rate and the scale of its gate were chosen
+from nine settings, on other seeds and inside that range. The NAU and NMU are not in the paper, and neither divides.
+
+Accuracy is on every pair of integers inside the range, and on the rest of 0..30, summed over the seeds. The paper
+rounds and gives no tolerance, so the verdict and the count of seeds take an output less than {_ROUNDED} from the exact
+value as right. That is lax for division, hence the stricter column. A circuit must give the exact answer, remainder
+included.
 
 {markdown_table([*header, "Verdict"], table)}"""
 
@@ -75,6 +79,10 @@ UNITS = Experiment(
     _measure,
     _page,
     published=_CIRCUITS,
-    trained={name: UnitRecipe(name) for name in _UNITS},
+    trained={
+        **{name: UnitRecipe(name) for name in _UNITS},
+        # In 10..20 a blend of both paths nearly adds, so a slow gate never commits to one.
+        "nalu.add": UnitRecipe("nalu.add", gate_scale=1.0, learning_rate=0.3),
+    },
     seeds=tuple(range(10)),
 )

@@ -150,7 +150,7 @@ CURIOSITY = Experiment(
     _sweep_point,
     _curiosity_page,
     trained={
-        f"mul7.lambda-{value}": resolve("mul7.active", [methods.SMALL_CARD, "epochs=80", f"curiosity={value}"])
+        f"mul7.lambda-{value}": resolve("mul7.active", [methods.SMALL_CARD, "epochs=40", f"curiosity={value}"])
         for value in _LAMBDAS
     },
     draw=_draw_sweep,

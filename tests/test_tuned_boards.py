@@ -6,6 +6,7 @@ import pytest
 from conftest import TINY
 
 import arith_zoo
+from arith_zoo.board.coordinates import digit_heads
 from arith_zoo.board.solver import BoardSolver
 from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import one_hot
@@ -39,6 +40,15 @@ def test_hard_examples_are_training_pairs_and_outlast_a_resume(trained):
     a, b, _ = drawn = course.draw(1)
     assert (resumed.draw(1) == drawn).all() and (drawn != course.sampler.draw(1)).any()
     assert in_split(a, b, "train").all() and (a >= b).all()
+
+
+@pytest.mark.parametrize("name", [name for name, task in TASKS.items() if not task.end_to_end])
+def test_the_tuned_heads_can_write_every_step(name):
+    task = TASKS[name]
+    heads = digit_heads(task)
+    for step in range(task.steps):
+        together = heads[task.layout.written_at == step]
+        assert len(set(together)) == len(together)
 
 
 def test_screening_changes_no_count():

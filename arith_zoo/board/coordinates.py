@@ -39,19 +39,28 @@ def _features(task: BoardTask, digits: Tensor) -> Tensor:
 
 def build_learner(task: BoardTask, widths: list[int], seed: int) -> keras.Model:
     """A board's digits in, logits out."""
-    rows, columns = task.output_cells
+    heads = math.prod(task.output_cells) + 10 * (int(digit_heads(task).max()) + 1)
     *hidden, last = seeded_kernels(seed, len(widths) + 1)
     digits = keras.Input(task.input_cells, dtype="int8")
     x = hidden_stack(_features(task, digits), widths, hidden)
     bias = keras.initializers.Constant(_FIRST_BIAS)
-    x = layers.Dense(rows * (columns + 10), kernel_initializer=last, bias_initializer=bias, name="heads")(x)
+    x = layers.Dense(heads, kernel_initializer=last, bias_initializer=bias, name="heads")(x)
     return keras.Model(digits, _logits(task, x))
+
+
+def digit_heads(task: BoardTask) -> Array:
+    """For each cell, the head that scores its digit. A row shares one, but for cells that one step writes together."""
+    steps = task.layout.written_at
+    together = (steps[:, :, None] == steps[:, None]) & np.isin(steps, range(task.steps))[:, None]
+    rank = np.tril(together, -1).sum(axis=-1)
+    return np.unique(np.arange(len(steps))[:, None] * task.width + rank, return_inverse=True)[1].astype(np.int32)
 
 
 def _logits(task: BoardTask, heads: Tensor) -> Tensor:
     rows, columns = task.output_cells
     where, what = heads[:, : rows * columns], heads[:, rows * columns :]
-    return ops.reshape(where, (-1, rows, columns, 1)) + ops.reshape(what, (-1, rows, 1, 10))
+    what = ops.take(ops.reshape(what, (-1, what.shape[1] // 10, 10)), digit_heads(task), axis=1)
+    return ops.reshape(where, (-1, rows, columns, 1)) + what
 
 
 def input_map(task: BoardTask) -> Array:

@@ -33,7 +33,7 @@ RECIPES: dict[str, Recipe] = {
         *_three_methods("mul7", hidden_layers=3, epochs=240),
         TunedRecipe("mul7.best", task="mul7", epochs=250, every_pair=1),
         BoardRecipe("sub7.active", task="sub7", hidden_layers=1, epochs=80, curiosity=0.5),
-        TunedRecipe("div7.active", task="div7", epochs=50, test_pairs=50_000),
+        TunedRecipe("div7.active", task="div7", epochs=120, test_pairs=50_000),
         *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),
         LearnedBrickRecipe("brick.digit_multiply", epochs=10),
         LearnedBrickRecipe("brick.separator", epochs=40),

@@ -115,7 +115,9 @@ def _curiosity_page(rows: list[Row]) -> str:
 {answer}
 
 Each run is `mul7.active`, decay included, on a reduced budget of {examples(rows[0])} examples. Errors are in free
-rollout on test pairs. The intervals leave out the spread between seeds, so near neighbours are not ranked.
+rollout on test pairs. The intervals leave out the spread between seeds, so near neighbours are not ranked. No run
+has converged on this budget, so the sweep shows how fast each learns. [Table I](methods.md) has lambda 0 and 0.5 on the
+full budget, over three seeds.
 
 {markdown_table(["Lambda", "Seeds", "Whole answer", "Per digit"], table)}"""
 

@@ -130,7 +130,7 @@ def _draw_sweep(rows: list[Row], figure: "Figure") -> None:
         (line,) = by_epoch.plot(np.arange(len(errors)) + 1, errors, label=f"lambda {value:g}, seed {row['seed']}")
         spread = abs(np.array(wrong.interval())[:, None] - wrong.share)
         final.errorbar(value, wrong.share, spread, fmt="o", color=line.get_color())
-    by_epoch.set(title="Validation pairs with a wrong step", xlabel="epoch", ylabel="share", yscale="log")
+    by_epoch.set(title="Validation pairs with a wrong step", xlabel="epoch", ylabel="share")
     by_epoch.legend()
     final.set(title="Wrong answers on test pairs", xlabel="lambda", ylabel="share", xticks=_LAMBDAS, ylim=(0, None))
 

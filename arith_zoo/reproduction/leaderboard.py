@@ -79,8 +79,8 @@ means 1000..{_BOARD.highest}, the end of the range on which the fixed-width mode
 {markdown_table(["Model", "It is given", *lengths], accuracies)}
 {markdown_table(["Model", "Parameters", "Training examples", "Training time", "Problems a second"], costs)}
 An example is a whole problem for a model that is given answers only, and otherwise one step or one cell. Training times
-are from the cards, on machines that differ up to threefold in speed. Problems a second is the best of three passes over
-the {_TIMED}-digit pairs, on {" or ".join(sorted({row["timed_on"] for row in rows}))}.
+are from the cards, on shared machines that differ up to threefold in speed. Problems a second is the best of three
+passes over the {_TIMED}-digit pairs, on {" or ".join(sorted({row["timed_on"] for row in rows}))}.
 
 The LSTM is an encoder and decoder, and the transformer a two-block encoder. Neither reads back its own digits, and a
 far larger budget would improve both.

@@ -19,7 +19,7 @@ _PAPER = {
     "add7.uniform": (0.0025, _SCHEDULE),
     "add7.active": (0.0001, _SCHEDULE),
     "mul7.end_to_end": (0.376, _PER_DIGIT),
-    "mul7.uniform": (0.955, {BETTER: "the paper's failure to learn does not appear, probably since our rate decays"}),
+    "mul7.uniform": (0.955, {BETTER: "a decaying rate, and perhaps a larger budget; see [the sweep](curiosity.md)"}),
     "mul7.active": (0.02, _SCHEDULE),
 }
 _LITERAL = ["output=softmax", "learning_rate=0.001", "decay_share=0", "short_share=0"]

@@ -22,7 +22,7 @@ _TASK = TASKS["mul7"]
 _PAPER = {0: 99.97, 25: 89.9, 50: 82.4, 75: 77.0, 100: 72.7}
 _REASONS = {
     BETTER: "probably our decaying learning rate",
-    NOT_REPRODUCED: "our network leans more on cells that only echo the ones it needs",
+    NOT_REPRODUCED: "noise also hits cells that always hold 0, by which our network seems to tell the step",
 }
 _PAIRS = 4096
 _SHOWN = {"A multiplication step": 9, "An addition step": 31}

@@ -31,7 +31,7 @@ RECIPES: dict[str, Recipe] = {
     for recipe in [
         *_three_methods("add7", hidden_layers=1, epochs=80),
         *_three_methods("mul7", hidden_layers=3, epochs=240),
-        TunedRecipe("mul7.best", task="mul7", epochs=250, every_pair=1),
+        TunedRecipe("mul7.best", task="mul7", epochs=1000, learning_rate=0.004, every_pair=1),
         BoardRecipe("sub7.active", task="sub7", hidden_layers=1, epochs=80, curiosity=0.5),
         TunedRecipe("div7.active", task="div7", epochs=120, test_pairs=50_000),
         *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),

@@ -22,7 +22,7 @@ RECIPE = resolve("mul7.best", [*TINY, "task=sub7", "epochs=1", "last_units=8", "
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     course, folder = RECIPE.begin({}), tmp_path_factory.mktemp("tuned")
-    run_course(course, folder, "tuned")
+    run_course(course, folder, "tuned", tensorboard=False, pause_after=math.inf)
     return course, folder
 
 
@@ -35,7 +35,7 @@ def test_the_saved_mlp_is_the_network_that_was_trained(trained):
 
 def test_hard_examples_are_training_pairs_and_outlast_a_resume(trained):
     course, folder = trained
-    run_course(resumed := RECIPE.begin({}), folder, "tuned")
+    run_course(resumed := RECIPE.begin({}), folder, "tuned", tensorboard=False, pause_after=math.inf)
     assert all(map(np.array_equal, resumed.network.get_weights(), course.network.get_weights()))
     a, b, _ = drawn = course.draw(1)
     assert (resumed.draw(1) == drawn).all() and (drawn != course.sampler.draw(1)).any()
@@ -79,8 +79,8 @@ def test_listed_operands_are_tried_in_every_pair_that_the_model_takes(cli, refus
 
 def test_a_division_gives_and_shows_quotient_and_remainder():
     solver = arith_zoo.load("div7.active")
-    assert solver.solve([5590858, 6], [73, 7]) == [divmod(5590858, 73), (0, 6)]
-    shown = [line.split() for line in solver.show(5590858, 73).splitlines()]
-    assert shown[-1] == ["33", "steps,", "all", "right"] and any(line[-5:] == list("76587") for line in shown)
+    assert solver.solve([2873194, 6], [61, 7]) == [divmod(2873194, 61), (0, 6)]
+    shown = [line.split() for line in solver.show(2873194, 61).splitlines()]
+    assert shown[-1] == ["33", "steps,", "all", "right"] and any(line[-5:] == list("47101") for line in shown)
     with pytest.raises(ValueError, match=r"1\.\.99"):
         solver.solve([500], [100])

@@ -12,6 +12,7 @@ from conftest import ROOT
 
 from arith_zoo.cli import COMMANDS
 from arith_zoo.entries import store
+from arith_zoo.reproduction import EXPERIMENTS
 from manual import pages, results
 
 PAGES = pages.written_pages()
@@ -71,7 +72,8 @@ def test_commands_too_long_to_run_have_valid_flags():
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("arith-zoo")]
     for command in commands:
         COMMANDS[command[0]].define(values := flags.FlagValues())
-        assert values(command) == command[:1]
+        words = values(command)[1:]
+        assert set(words) <= ({"all", *EXPERIMENTS} if command[0] == "reproduce" else set())
     assert commands
 
 

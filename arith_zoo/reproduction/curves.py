@@ -55,7 +55,7 @@ def _curves_page(rows: list[Row]) -> str:
         ("Addition steps are harder than multiplication steps", _below(products, sums), ""),
         ("Active learning improves the addition steps", _below(active_sums, sums), ""),
         ("It improves the multiplication steps too", _below(active_products, products), "they get fewer examples"),
-        ("Without it, most addition steps fail", sums.share > 0.5, "probably our decaying learning rate"),
+        ("Without it, most addition steps fail", sums.share > 0.5, "our decaying rate, and perhaps a larger budget"),
     ]
     verdicts = [
         [claim, REPRODUCED if holds else f"{NOT_REPRODUCED}: {reason}".rstrip(": ")] for claim, holds, reason in claims

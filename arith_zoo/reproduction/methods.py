@@ -19,10 +19,17 @@ _PAPER = {
     "add7.uniform": (0.0025, _SCHEDULE),
     "add7.active": (0.0001, _SCHEDULE),
     "mul7.end_to_end": (0.376, _PER_DIGIT),
-    "mul7.uniform": (0.955, {BETTER: "a decaying rate, and perhaps a larger budget; see [the sweep](curiosity.md)"}),
+    "mul7.uniform": (
+        0.955,
+        {BETTER: "partly our settings, and perhaps a larger budget: [the literal run](literal.md) beats the paper too"},
+    ),
     "mul7.active": (0.02, _SCHEDULE),
 }
 _LITERAL = ["output=softmax", "learning_rate=0.001", "decay_share=0", "short_share=0"]
+_LITERAL_REASONS = {
+    BETTER: "perhaps a larger budget than the paper's",
+    NOT_REPRODUCED: "probably the constant rate, which leaves the weights noisy; the paper may have trained longer",
+}
 
 TEST = Selection(50_000, "test")
 SMALL_CARD = "test_pairs=20000"
@@ -68,8 +75,6 @@ The literal runs have a softmax in each cell, Adam at a constant 0.001 and unifo
 
 {markdown_table([*header, "Our settings: whole answer"], table)}"""
 
-
-_LITERAL_REASONS = {NOT_REPRODUCED: "a constant rate leaves the weights noisy, and the paper may have trained longer"}
 
 METHODS = Experiment(
     "methods",

@@ -80,8 +80,9 @@ def test_commands_too_long_to_run_have_valid_flags():
 def test_links_lead_somewhere():
     for page in {*PAGES, *pages.current()}:
         for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-            assert (page.parent / file).exists(), (page, file)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / file).read_text().lower()
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
 
 
 def test_the_notebook_trains_a_network_that_adds(data_dir, tmp_path):

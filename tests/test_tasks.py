@@ -92,3 +92,11 @@ def test_draws_keep_to_their_split():
 @pytest.mark.parametrize(("k", "n", "low", "high"), [(81, 263, 0.2553, 0.3662), (0, 20, 0, 0.1611), (29, 29, 0.883, 1)])
 def test_wilson_intervals(k, n, low, high):
     assert Rate(k, n).interval() == pytest.approx((low, high), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("k", "n", "shown"),
+    [(1, 3, "33.3%"), (1, 1_000_262, "0.000100%"), (9999, 100_000, "10.0%"), (9996, 10_000, "99.96%"), (0, 5, "0%")],
+)
+def test_a_rate_shows_three_significant_digits_and_is_never_rounded_to_all(k, n, shown):
+    assert f"= {shown} [" in str(Rate(k, n))

@@ -51,7 +51,8 @@ def percent(share: float) -> str:
     nearest_end = min(share, 1 - share)
     if nearest_end == 0:
         return f"{share:.0%}"
-    decimals = -math.floor(math.log10(100 * share)) + 2
+    # Rounding may carry into the next power of ten.
+    decimals = -math.floor(math.log10(float(f"{100 * share:.3g}"))) + 2
     return f"{share:.{max(decimals, -math.floor(math.log10(100 * nearest_end)))}%}"
 
 

@@ -34,16 +34,18 @@ def _use(card: Card) -> str:
 
 
 def _failures(card: Card) -> str:
-    if not any(result.wrong.k for result in card.results.values()):
+    label = next((label for label, result in card.results.items() if result.wrong.k), None)
+    if label is None:
         return "None in the results above.\n"
-    report, lines = card.headline.report, []
+    report, lines = card.results[label].report, []
     for key, heading in {"by_length": "Operands of {} digits", "by_step": "First mistakes at step {}"}.items():
         rows = sorted((row for row in report[key] if row["k"]), key=lambda row: -row["interval"][0])
         for row in rows[:_SHOWN] if len(report[key]) > 1 else []:
             where = " and ".join(map(str, row["digits"])) if "digits" in row else row["step"]
             lines.append(f"- {heading.format(where)}: {Rate.from_json(row)}\n")
-    command = f"arith-zoo evaluate --model={card.recipe.name} --failures=wrong.jsonl"
-    return f"Where it does worst on the first row's problems. `{command}` lists them all.\n\n{''.join(lines)}"
+    flags = as_flags(card.results[label].selection)
+    command = f"arith-zoo evaluate --model={card.recipe.name} {flags} --failures=wrong.jsonl"
+    return f'Where it does worst in the row "{label}". `{command}` lists its failures.\n\n{"".join(lines)}'
 
 
 def _certificate(card: Card) -> list[str]:

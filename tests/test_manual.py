@@ -44,6 +44,12 @@ def test_stored_results_are_of_the_published_weights(name):
     assert weights == {model: store.card(model).weights_sha256 for model in weights}
 
 
+def test_a_card_shows_failures_that_its_headline_sample_misses():
+    card = store.card("mul7.best")
+    page = (ROOT / "docs" / "cards" / "mul7.best.md").read_text(encoding="utf-8")
+    assert ("- First mistakes at step" in page) == any(result.wrong.k for result in card.results.values())
+
+
 def test_a_diagram_shows_each_brick_of_its_circuit():
     for name in store.names():
         drawn = re.findall(r"(\w+)<br>\((learned|constructed)\)", (ROOT / "docs" / "cards" / f"{name}.md").read_text())

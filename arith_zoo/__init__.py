@@ -3,22 +3,55 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from arith_zoo.core.solver import Solver
+from arith_zoo.core.domain import Span
+from arith_zoo.core.operations import Operation
 from arith_zoo.entries.store import load, names, path
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.board import BoardTask
+from arith_zoo.tasks.built_in import task
+from arith_zoo.tasks.grid import GridTask
+from arith_zoo.tasks.layout import Cell, Layout
 
 if TYPE_CHECKING:
-    from arith_zoo.board.active import ActiveLearning
-    from arith_zoo.board.sampler import StepSampler
-    from arith_zoo.problems.calculator import calculate
-    from arith_zoo.workflows.scoring import evaluate
+    from arith_zoo.calculator.calculate import calculate
+    from arith_zoo.entries.training import train, wrap
+    from arith_zoo.evaluation.scoring import evaluate
+    from arith_zoo.evaluation.verification import verify
+    from arith_zoo.families.grid.networks import grid_loss
+    from arith_zoo.training.active import ActiveLearning
+    from arith_zoo.training.sampler import StepSampler
 
-__all__ = ["ActiveLearning", "Solver", "StepSampler", "calculate", "evaluate", "load", "names", "path"]
+__all__ = [
+    "ActiveLearning",
+    "BoardTask",
+    "Cell",
+    "GridTask",
+    "Layout",
+    "Operation",
+    "Solver",
+    "Span",
+    "StepSampler",
+    "calculate",
+    "evaluate",
+    "grid_loss",
+    "load",
+    "names",
+    "path",
+    "task",
+    "train",
+    "verify",
+    "wrap",
+]
 
 _ON_FIRST_USE = {
-    "ActiveLearning": "board.active",
-    "StepSampler": "board.sampler",
-    "calculate": "problems.calculator",
-    "evaluate": "workflows.scoring",
+    "ActiveLearning": "training.active",
+    "StepSampler": "training.sampler",
+    "calculate": "calculator.calculate",
+    "evaluate": "evaluation.scoring",
+    "grid_loss": "families.grid.networks",
+    "train": "entries.training",
+    "verify": "evaluation.verification",
+    "wrap": "entries.training",
 }
 
 

@@ -12,7 +12,7 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
 from arith_zoo.core.errors import InputError, look_up
-from arith_zoo.core.files import write_json
+from arith_zoo.core.storage import write_json
 from arith_zoo.entries import provenance
 from arith_zoo.runtime import devices
 from benchmarks import processes, solving, training

@@ -7,15 +7,15 @@ import keras
 import numpy as np
 
 import arith_zoo
-from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array, from_digits, one_hot, to_digits
 from arith_zoo.runtime.compiled import compile_function
+from arith_zoo.tasks.built_in import BOARD_TASKS
 from benchmarks.timing import Row, medians, numbers, times
 
 
 def plain_rollout(model: keras.Model, a: Array, b: Array) -> list[int | None]:
     """One `predict` call for each step."""
-    task = get_task("mul7")
+    task = BOARD_TASKS["mul7"]
     board = one_hot(task.trace(a, b).before(0))
     for _ in range(task.steps):
         confidence = model.predict(board, batch_size=len(board), verbose=0)

@@ -14,19 +14,19 @@ import numpy as np
 import tensorflow as tf
 from keras import ops
 
-from arith_zoo.board.active import step_weights
-from arith_zoo.board.networks import build_network
-from arith_zoo.board.solver import BoardSolver
-from arith_zoo.board.tasks import get_task
 from arith_zoo.core.digits import Array, Tensor, one_hot
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import draw_pairs
 from arith_zoo.entries import recipes
+from arith_zoo.families.board.networks import build_network
+from arith_zoo.families.board.solver import BoardSolver
 from arith_zoo.runtime.compiled import compile_function
-from arith_zoo.workflows.evaluation import measure
+from arith_zoo.solving.measuring import measure
+from arith_zoo.tasks.built_in import BOARD_TASKS
+from arith_zoo.training.active import step_weights
 from benchmarks.timing import Row, medians, times
 
-TASK = get_task("mul7")
+TASK = BOARD_TASKS["mul7"]
 EPOCH, BATCH = 102_400, 256
 
 
@@ -73,14 +73,15 @@ def _large_product() -> Callable[[], Array]:
 
 
 def throughput() -> Iterator[Row]:
-    course, plain, epochs = recipes.resolve("mul7.active").begin({}), PlainTraining("sigmoid", 0.002), count()
+    trainer = recipes.entry(recipes.resolve("mul7.active")).begin({})
+    plain, epochs = PlainTraining("sigmoid", 0.002), count()
     ours, theirs, matmul = medians(
-        lambda: course.run_epoch(next(epochs)), partial(plain.run_epoch, 0), _large_product()
+        lambda: trainer.run_epoch(next(epochs)), partial(plain.run_epoch, 0), _large_product()
     )
     figures = f"{EPOCH / ours:,.0f} examples a second", f"plain `fit`: {EPOCH / theirs:,.0f}", times(theirs / ours)
     yield Row("`mul7` training", *figures, "2x", theirs / ours >= 2)
     # Each kernel serves three products, forward and for two gradients, but the input needs no gradient.
-    kernels = [math.prod(each.shape) for each in course.network.weights if len(each.shape) == 2]
+    kernels = [math.prod(each.shape) for each in trainer.network.weights if len(each.shape) == 2]
     used, peak = 2 * (3 * sum(kernels) - kernels[0]) * EPOCH / ours, 2 * 2048**3 / matmul
     figures = f"{used / 1e9:.0f} GFLOP/s", f"one large float32 product: {peak / 1e9:.0f} GFLOP/s", f"{used / peak:.0%}"
     yield Row("`mul7` training, share of the matmul rate", *figures)
@@ -104,8 +105,8 @@ def _seconds_to_target(
 
 def time_to_target() -> Iterator[Row]:
     """One run of each, since the two take half an hour."""
-    course = recipes.resolve("mul7.active", ["epochs=140"]).begin({})
-    ours, error = _seconds_to_target(course.network, course.run_epoch, course.epochs, math.inf)
+    trainer = recipes.entry(recipes.resolve("mul7.active", ["epochs=140"])).begin({})
+    ours, error = _seconds_to_target(trainer.network, trainer.run_epoch, trainer.epochs, math.inf)
     paper = PlainTraining("softmax", 0.001)
     theirs, their_error = _seconds_to_target(paper.network, paper.run_active_epoch, 10_000, 3.05 * ours)
     yield Row(
@@ -122,8 +123,8 @@ _SPEEDS = """
 import arith_zoo
 from arith_zoo.entries import recipes
 from benchmarks.timing import medians, numbers
-course, long = recipes.resolve("mul7.active").begin({}), arith_zoo.load("long.multiply")
-print(*medians(lambda: course.run_epoch(0), lambda: long.solve(numbers(1000), numbers(1000)), repeats=3))
+trainer, long = recipes.entry(recipes.resolve("mul7.active")).begin({}), arith_zoo.load("long.multiply")
+print(*medians(lambda: trainer.run_epoch(0), lambda: long.solve(numbers(1000), numbers(1000)), repeats=3))
 """
 
 

@@ -3,11 +3,13 @@ python -m manual figures           draw the pictures
 python -m manual lengths           measure accuracy by operand length
 python -m manual public FILE...    measure the exact families on problem files
 python -m manual seeds FOLDER...   record the runs of the grid's seed sweeps
+python -m manual bases FOLDER...   record runs in other bases
+python -m manual plain_fit         train with plain `fit` on the large TFDS config
 """
 
 import sys
 
-from arith_zoo.core.files import write_text
+from arith_zoo.core.storage import write_text
 from manual import figures, pages, results
 
 if __name__ == "__main__":
@@ -23,5 +25,9 @@ if __name__ == "__main__":
             results.public(files)
         case ["seeds", *folders] if folders:
             results.seeds(folders)
+        case ["bases", *folders] if folders:
+            results.bases(folders)
+        case ["plain_fit"]:
+            results.plain_fit()
         case _:
             sys.exit(__doc__)

@@ -7,8 +7,8 @@ from typing import Any
 
 import keras
 
-from arith_zoo.bricks.long import WIRINGS, State
-from arith_zoo.bricks.table import BRICKS
+from arith_zoo.families.bricks.long import WIRINGS, State
+from arith_zoo.families.bricks.table import BRICKS
 
 Edges = set[tuple[str, str]]
 

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 import arith_zoo
+from arith_zoo.display.animation import write_gif
 from arith_zoo.entries import store
-from arith_zoo.grid.networks import input_norms
-from arith_zoo.grid.tasks import GRID_TASKS
-from arith_zoo.workflows.animation import write_gif
+from arith_zoo.families.grid.locality import reach_of
+from arith_zoo.tasks.built_in import GRID_TASKS
 from manual import results
 
 FOLDER = results.DOCS / "figures"
@@ -30,7 +30,7 @@ def accuracy_by_length() -> Figure:
                 x, y, f"{percent:g}", ha="center", va="center", size=8, color="black" if percent > 60 else "white"
             )
         image = axes.imshow(accuracy, origin="lower", vmin=0, vmax=100)
-        trained = lengths.index(len(str(store.card(name).recipe.domain.trained_to))) + 1
+        trained = lengths.index(len(str(store.entry(name).domain.trained_to))) + 1
         axes.add_patch(Rectangle((-0.5, -0.5), trained, trained, fill=False, color="red", lw=2.5, clip_on=False))
         if np.isnan(accuracy).any():
             axes.text(6, 6.5, "does not fit\nits board", ha="center", va="center", color="#57606a")
@@ -46,15 +46,15 @@ def inputs_kept() -> Figure:
     figure = Figure(figsize=(12, 3.6), layout="constrained")
     for axes, task in zip(figure.subplots(1, len(GRID_TASKS)), GRID_TASKS.values(), strict=True):
         name = f"grid.{task.operation.name}"
-        norms = input_norms(arith_zoo.load(name).model)
+        live = reach_of(arith_zoo.load(name).model, len(task.layout.channels), len(task.alphabet)).live_inputs()
         for row, column in product(range(3), repeat=2):
-            kept = [channel for channel, norm in zip(task.layout.channels, norms[row, column], strict=True) if norm]
+            kept = [channel for channel, read in zip(task.layout.channels, live[row, column], strict=True) if read]
             axes.add_patch(
                 Rectangle((column, row), 1, 1, facecolor="#cfe6ff" if kept else "#f3f4f6", edgecolor="white", lw=3)
             )
             axes.text(column + 0.5, row + 0.5, "\n".join(kept), ha="center", va="center", size=12)
         axes.add_patch(Rectangle((1, 1), 1, 1, fill=False, lw=2))
-        axes.set(xlim=(0, 3), ylim=(3, 0), aspect=1, title=f"{name}: {np.count_nonzero(norms)} of {norms.size} inputs")
+        axes.set(xlim=(0, 3), ylim=(3, 0), aspect=1, title=f"{name}: {live.sum()} of {live.size} inputs")
         axes.set_axis_off()
     figure.suptitle("The inputs that each rule kept, around the cell that it writes (outlined)")
     return figure

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import arith_zoo
-from arith_zoo.core.files import parse_json, write_json
+from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
+from arith_zoo.core.storage import parse_json, write_json
 from arith_zoo.entries import store
-from arith_zoo.problems.files import read_problems
-from arith_zoo.workflows.evaluation import measure
-from arith_zoo.workflows.scoring import score_file
+from arith_zoo.evaluation.scoring import score_file
+from arith_zoo.files.problems import read_problems
+from arith_zoo.solving.measuring import measure
+from manual import fitting
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
@@ -65,3 +67,18 @@ def seeds(folders: Sequence[str]) -> None:
         run = {"seed": vars(card.recipe)["seed"], "status": card.status, "seconds": card.training_seconds}
         rows.append({"model": card.recipe.name, **run, "hardware": card.hardware, "k": wrong.k, "n": wrong.n})
     _write("seeds", rows)
+
+
+def bases(folders: Sequence[str]) -> None:
+    """The outcome of runs in other bases, with the wrong answers of all their cards' results together."""
+    rows = []
+    for card in map(store.card, folders):
+        settings = vars(card.recipe)
+        wrong = sum((result.wrong for result in card.results.values()), Rate())
+        run = {"base": settings["base"], "seed": settings["seed"], "seconds": card.training_seconds}
+        rows.append({"recipe": card.recipe.name, **run, "status": card.status, "k": wrong.k, "n": wrong.n})
+    write_json(DOCS / "results" / "bases.json", FORMAT_VERSION, {"rows": rows})
+
+
+def plain_fit() -> None:
+    write_json(DOCS / "results" / "plain_fit.json", FORMAT_VERSION, fitting.measure())

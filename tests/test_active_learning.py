@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 import arith_zoo
-from arith_zoo.board.active import step_weights
-from arith_zoo.board.losses import sigmoid_loss, softmax_loss
 from arith_zoo.core.digits import one_hot
 from arith_zoo.core.splits import in_split
+from arith_zoo.families.board.losses import sigmoid_loss, softmax_loss
+from arith_zoo.training.active import step_weights
 
 
 def steps_of_an_epoch(dataset):
@@ -67,4 +67,4 @@ def test_each_loss_is_binary_cross_entropy_of_its_own_output(loss, squash):
     rng = np.random.default_rng(0)
     digits, logits = rng.integers(-1, 10, (3, 2, 7)), rng.normal(size=(3, 2, 7, 10)).astype("float32")
     right = np.where(one_hot(digits), squash(logits), 1 - squash(logits))
-    assert np.asarray(loss(digits, logits)) == pytest.approx(-np.log(right).sum((1, 2, 3)), rel=1e-4)
+    assert np.asarray(loss(digits, logits, np.arange(10))) == pytest.approx(-np.log(right).sum((1, 2, 3)), rel=1e-4)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import arith_zoo
-from arith_zoo.bricks.table import BRICKS
 from arith_zoo.entries import store
+from arith_zoo.families.bricks.table import BRICKS
 
 
 def test_the_digit_brick_is_the_papers_network_and_knows_its_table():
@@ -15,7 +15,7 @@ def test_the_digit_brick_is_the_papers_network_and_knows_its_table():
 
 
 def test_the_cards_say_which_bricks_are_learned():
-    learned = {key for key in BRICKS if store.card(f"brick.{key}").recipe.parts == {"the network": "learned"}}
+    learned = {key for key in BRICKS if store.card(f"brick.{key}").parts == {"the network": "learned"}}
     assert learned == {"digit_multiply", "separator", "quotient_selector"}
     assert {key for key in BRICKS if store.card(f"brick.{key}").training_seconds} == learned
 

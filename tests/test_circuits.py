@@ -8,11 +8,11 @@ import pytest
 import tensorflow as tf
 
 import arith_zoo
-from arith_zoo.bricks.recipes import WIRINGS
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.entries.card import weights_hash
+from arith_zoo.families.bricks.entries import WIRINGS
 
 load = cache(arith_zoo.load)
 

@@ -9,8 +9,8 @@ import pytest
 from conftest import TINY, python
 from distributed import Client
 
+from arith_zoo.cluster import jobs as cluster
 from arith_zoo.entries import store
-from arith_zoo.workflows import cluster
 
 SMALL = ["evaluate", "--model=add7.end_to_end", "--exhaustive", "--max_operand=299", "--json"]
 

@@ -10,8 +10,7 @@ from conftest import python, tiny_training
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import arith_zoo
-from arith_zoo.entries import store
-from arith_zoo.workflows import runs
+from arith_zoo.entries import runs, store
 
 # Runs a command, and signals itself at the nth call of a function. A checkpoint is first cut short, as a kill would.
 VICTIM = """
@@ -28,14 +27,14 @@ def doomed(*arguments, **options):
     if len(calls) == int(sys.argv[2]):
         if name == "savez":
             real(*arguments, **options)
-            os.truncate(arguments[0], 1000)
+            arguments[0].truncate(1000)
         os.kill(os.getpid(), int(sys.argv[3]))
     return real(*arguments, **options)
 
 setattr(owner, name, doomed)
 sys.exit(main(sys.argv[4:]))
 """
-FIT = "arith_zoo.training.course:Course.fit"
+FIT = "arith_zoo.training.trainer:Trainer.fit"
 
 
 def outcome(folder):

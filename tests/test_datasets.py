@@ -8,11 +8,10 @@ from conftest import ROOT
 
 import arith_zoo
 import arith_zoo.datasets
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import one_hot
 from arith_zoo.core.splits import in_split
 from arith_zoo.datasets import arith_steps
-from arith_zoo.grid.tasks import GRID_TASKS
+from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
 
 MODELS = {
     "add7": "add7.active",
@@ -33,7 +32,7 @@ def examples(dataset):
     return next(dataset.batch(10_000).as_numpy_iterator())
 
 
-@pytest.mark.parametrize("config", TASKS)
+@pytest.mark.parametrize("config", BOARD_TASKS)
 def test_a_config_holds_the_tasks_steps_and_fits_any_model_of_it(config, tmp_path):
     splits = tfds.load(f"arith_steps/{config}", data_dir=tmp_path)
     assert set(splits) == {"train", "validation", "test"}
@@ -41,7 +40,7 @@ def test_a_config_holds_the_tasks_steps_and_fits_any_model_of_it(config, tmp_pat
         found = examples(dataset)
         assert set(found) == {"a", "b", "step", "board", "target"}
         assert in_split(found["a"], found["b"], split).all()
-        board, target = TASKS[config].examples(found["a"], found["b"], found["step"])
+        board, target = BOARD_TASKS[config].examples(found["a"], found["b"], found["step"])
         assert (found["board"] == one_hot(board)).all() and (found["target"] == one_hot(target)).all()
     if config not in MODELS:
         return

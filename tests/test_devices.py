@@ -30,10 +30,10 @@ import sys, tensorflow as tf
 tf.config.set_visible_devices([], "GPU")
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 from arith_zoo.cli import main
-from arith_zoo.training.course import Course
+from arith_zoo.training.trainer import Trainer
 
-fit, replicas = Course.fit, set()
-Course.fit = lambda self, *rest: replicas.add(self.trainer.distribute_strategy.num_replicas_in_sync) or fit(self, *rest)
+fit, replicas = Trainer.fit, set()
+Trainer.fit = lambda self, *rest: replicas.add(self.model.distribute_strategy.num_replicas_in_sync) or fit(self, *rest)
 assert main(sys.argv[1:]) == 0 and replicas == {2}
 """
 

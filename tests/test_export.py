@@ -7,7 +7,7 @@ from conftest import ROOT, python
 import arith_zoo
 from arith_zoo.core.digits import one_hot
 from arith_zoo.core.splits import in_split
-from arith_zoo.tasks import ALL_TASKS
+from arith_zoo.tasks.built_in import TASKS
 
 HUGGING_FACE = """
 import json, sys, datasets
@@ -16,13 +16,13 @@ print(json.dumps(rows.to_list()))
 """
 
 
-@pytest.mark.parametrize("task", ALL_TASKS)
+@pytest.mark.parametrize("task", TASKS)
 def test_every_task_exports_problems_that_read_back_right(cli, tmp_path, task):
     path = tmp_path / "test.jsonl"
     assert cli("export", f"--task={task}", "--split=test", "--count=20", f"--out={path}").status == 0
     rows = list(map(json.loads, path.read_text().splitlines()))
     assert in_split(*np.array([(row["a"], row["b"]) for row in rows]).T, "test").all()
-    assert all(len(row["steps"]) == ALL_TASKS[task].trace(*np.array([[row["a"]], [row["b"]]])).steps for row in rows)
+    assert all(len(row["steps"]) == TASKS[task].trace(*np.array([[row["a"]], [row["b"]]])).steps for row in rows)
     report = json.loads(cli("evaluate", f"--predictions={path}", "--json").out)
     assert (report["whole_answer"]["k"], report["whole_answer"]["n"]) == (0, 20)
 
@@ -46,7 +46,7 @@ def test_arrays_hold_the_steps_that_the_zoos_model_takes(cli, tmp_path):
     cli("export", "--task=add7", "--count=1500", f"--out={tmp_path / 'steps.npz'}")
     with np.load(tmp_path / "steps.npz") as arrays:
         assert arrays["board"].shape == (10_500, 4, 7) and list(arrays) == ["a", "b", "step", "board", "target"]
-        board, target = ALL_TASKS["add7"].examples(arrays["a"], arrays["b"], arrays["step"])
+        board, target = TASKS["add7"].examples(arrays["a"], arrays["b"], arrays["step"])
         assert (arrays["board"] == board).all() and (arrays["target"] == target).all()
     assert ((np.asarray(arith_zoo.load("add7.active").model(one_hot(board[-7:]))) > 0.5) == one_hot(target[-7:])).all()
 

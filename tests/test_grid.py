@@ -11,12 +11,12 @@ import arith_zoo
 from arith_zoo.core.digits import BLANK, from_digits, signed_digits
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.splits import in_split
-from arith_zoo.entries import recipes, store
-from arith_zoo.grid import certificate, layout, tasks
-from arith_zoo.grid.networks import live_inputs
-from arith_zoo.grid.rollout import convolve_until_settled
-from arith_zoo.grid.tasks import GRID_TASKS
-from arith_zoo.workflows import runs
+from arith_zoo.entries import recipes, runs, store
+from arith_zoo.families.grid import states
+from arith_zoo.families.grid.locality import reach_of
+from arith_zoo.families.grid.settling import convolve_until_settled
+from arith_zoo.tasks import grid, layout
+from arith_zoo.tasks.built_in import GRID_TASKS
 
 ORACLES = {"add": int.__add__, "subtract": int.__sub__, "multiply": int.__mul__, "divide": divmod}
 each_operation = pytest.mark.parametrize("operation", ORACLES)
@@ -30,6 +30,10 @@ def solver_of(operation):
 
 def task_of(operation):
     return GRID_TASKS[f"grid_{operation}"]
+
+
+def live_inputs(model):
+    return reach_of(model, *model.input_shape[-2:]).live_inputs()
 
 
 def random_pairs(operation, lengths, seed=0):
@@ -97,8 +101,8 @@ def test_skipping_unchanged_cells_gives_the_boards_of_the_full_convolution(opera
     solver.model.set_weights([each + rng.normal(0, noise, each.shape) for each in solver.model.get_weights()])
     boards = opening(operation, a, b)
     rollout = solver.rollout(layout.on_canvas([boards], (50, 9)))
-    list(rollout)
-    plain, within_cap = tf.function(convolve_until_settled)(solver.model, tf.constant(boards))
+    rollout.run()
+    plain, within_cap = tf.function(convolve_until_settled)(solver.model, solver.task.alphabet, tf.constant(boards))
     assert (rollout.boards[:, : boards.shape[1], : boards.shape[2]] == plain).numpy().all()
     assert rollout.within_cap == within_cap.numpy()
 
@@ -161,11 +165,11 @@ def test_the_saved_models_solve_from_digits_and_refuse_the_rest():
 @each_operation
 def test_the_certificate_covers_every_window_of_larger_boards(operation):
     task = task_of(operation)
-    assert certificate.surroundings(task.layout, range(1, 10)) == certificate.surroundings(task.layout)
+    assert states.surroundings(task.layout, range(1, 10)) == states.surroundings(task.layout)
     a, b = np.array(random_pairs(operation, [(9, 7)] * 50)).T
-    kinds, states = task.layout.kinds(9, 7), certificate.cell_states(task.layout)
+    kinds, possible = task.layout.kinds(9, 7), states.cell_states(task)
     for board in task.trace(a, b).board:
-        assert all(tuple(board[place].tolist()) in states[kind] for place, kind in np.ndenumerate(kinds))
+        assert all(tuple(board[place].tolist()) in possible[kind] for place, kind in np.ndenumerate(kinds))
 
 
 def raise_bias(symbol):
@@ -203,8 +207,8 @@ def test_verify_catches_a_damaged_rule(cli, scratch_zoo, damage, message):
 
 @each_operation
 def test_training_sees_only_short_training_pairs_and_waits_for_missing_inputs(operation, monkeypatch):
-    worked, work = [], tasks.work
-    monkeypatch.setattr(tasks, "work", lambda shape, a, b: worked.append((a, b)) or work(shape, a, b))
+    worked, work = [], grid.work
+    monkeypatch.setattr(grid, "work", lambda shape, a, b: worked.append((a, b)) or work(shape, a, b))
     sampler = arith_zoo.StepSampler(task_of(operation), epoch_examples=2000, short_share=0.5)
     windows, targets = sampler.task.examples(*sampler.draw(0))
     assert max(each.shape[1] for pair in worked for each in pair) == 5
@@ -218,5 +222,5 @@ def test_a_run_prunes_and_resumes_to_the_same_weights(cli, tmp_path):
     assert "certificate fails" in outcome.out and store.card(tmp_path / "whole").status == "tested"
     assert 0 < live_inputs(arith_zoo.load(tmp_path / "whole").model).sum() < 36
     for _ in range(2):
-        runs.train(recipes.resolve("grid.add", settings), tmp_path / "parts", pause_after=0)
+        runs.train(recipes.entry(recipes.resolve("grid.add", settings)), tmp_path / "parts", pause_after=0)
     assert store.card(tmp_path / "parts").weights_sha256 == store.card(tmp_path / "whole").weights_sha256

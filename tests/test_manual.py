@@ -53,8 +53,8 @@ def test_a_card_shows_failures_that_its_headline_sample_misses():
 def test_a_diagram_shows_each_brick_of_its_circuit():
     for name in store.names():
         drawn = re.findall(r"(\w+)<br>\((learned|constructed)\)", (ROOT / "docs" / "cards" / f"{name}.md").read_text())
-        recipe = store.card(name).recipe
-        assert {f"brick.{key}": kind for key, kind in drawn} == {each: recipe.parts[each] for each in recipe.bricks}
+        entry = store.entry(name)
+        assert {f"brick.{key}": kind for key, kind in drawn} == {each: entry.parts[each] for each in entry.bricks}
 
 
 @pytest.mark.parametrize("page", [*PAGES, *CARDS[::8]], ids=lambda page: str(page.relative_to(ROOT)))

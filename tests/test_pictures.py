@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import arith_zoo
-from arith_zoo.board.tasks import TASKS
+from arith_zoo.tasks.built_in import BOARD_TASKS
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_a_users_text_stays_text(visit, tmp_path):
 
 @pytest.mark.parametrize("source", ["network", "written method"])
 def test_a_trace_displays_itself_in_a_notebook(visit, tmp_path, source):
-    worked = TASKS["add7"].trace(np.array([19]), np.array([23]))
+    worked = BOARD_TASKS["add7"].trace(np.array([19]), np.array([23]))
     trace = arith_zoo.load("add7.active").trace(19, 23) if source == "network" else worked
     (tmp_path / "a.html").write_text(trace._repr_html_())
     frame = visit(tmp_path / "a.html").frame_locator("iframe")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from arith_zoo.problems import files
+from arith_zoo.files import problems as files
 
 NBSP, TIMES, OVER, MINUS = "\N{NO-BREAK SPACE}", "\N{MULTIPLICATION SIGN}", "\N{DIVISION SIGN}", "\N{MINUS SIGN}"
 TEXT = "12*34\n-7/2\n1000-5\n"

@@ -3,11 +3,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import BLANK, from_digits
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import SPLITS, distinct_pairs, draw_pairs, in_split
+from arith_zoo.tasks.built_in import BOARD_TASKS
 
 
 def problems(task, count=300):
@@ -16,14 +16,14 @@ def problems(task, count=300):
     return np.hstack([task.draw(np.random.default_rng(0), count, "train", short_share=0.5), np.array(list(corners)).T])
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("task", BOARD_TASKS.values(), ids=BOARD_TASKS)
 def test_the_last_rows_are_the_answer(task):
     a, b = problems(task)
     expected = np.reshape(list(map(task.operation.oracle, a.tolist(), b.tolist())), (len(a), -1))
     assert (from_digits(task.trace(a, b).board[:, task.answer_rows]) == expected).all()
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("task", BOARD_TASKS.values(), ids=BOARD_TASKS)
 def test_the_cells_that_a_step_reads_fix_what_it_writes(task):
     trace = task.trace(*problems(task, 3000))
     for step in range(task.steps):
@@ -31,7 +31,7 @@ def test_the_cells_that_a_step_reads_fix_what_it_writes(task):
         assert len(set(map(bytes, read))) == len(set(map(bytes, np.hstack([read, written]))))
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("task", BOARD_TASKS.values(), ids=BOARD_TASKS)
 def test_drawn_pairs_lie_in_the_domain_and_come_in_full_number(task):
     (sample,) = Selection(2000, "test").batches(task.domain)
     assert len(set(zip(*sample, strict=True))) == 2000
@@ -39,7 +39,7 @@ def test_drawn_pairs_lie_in_the_domain_and_come_in_full_number(task):
         task.domain.check(task.name, (a, b))
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("task", BOARD_TASKS.values(), ids=BOARD_TASKS)
 def test_steps_build_the_board_and_read_only_what_is_written(task):
     trace = task.trace(*problems(task))
     board = trace.before(0)
@@ -53,19 +53,19 @@ def test_steps_build_the_board_and_read_only_what_is_written(task):
 
 
 def test_the_boards_have_the_papers_sizes():
-    assert (TASKS["mul7"].input_cells, TASKS["mul7"].steps) == ((12, 7), 35)
-    assert (TASKS["add7"].input_cells, TASKS["add7"].steps) == ((4, 7), 7)
+    assert (BOARD_TASKS["mul7"].input_cells, BOARD_TASKS["mul7"].steps) == ((12, 7), 35)
+    assert (BOARD_TASKS["add7"].input_cells, BOARD_TASKS["add7"].steps) == ((4, 7), 7)
 
 
 def test_a_worked_product_writes_every_zero():
-    trace = TASKS["mul7"].trace(np.array([2873]), np.array([1946]))
+    trace = BOARD_TASKS["mul7"].trace(np.array([2873]), np.array([1946]))
     assert from_digits(trace.board[0, 3::2]).tolist() == [2873 * 6, 2873 * 40, 2873 * 900, 2873 * 1000, 5590858]
     assert trace.board[0, 2].tolist() == [0, 0, 1, 5, 4, 1, BLANK]
     assert np.argwhere(trace.read_by(8)).tolist() == [[0, 6], [1, 5], [4, 5]]
 
 
 def test_a_worked_division_has_the_products_and_differences_of_the_written_method():
-    board = TASKS["div7"].trace(np.array([5590858]), np.array([73])).board[0]
+    board = BOARD_TASKS["div7"].trace(np.array([5590858]), np.array([73])).board[0]
     numbers = [int("".join(map(str, row[row != BLANK]))) for row in board[4:]]
     assert numbers == [0, 5, 0, 55, 511, 48, 438, 42, 365, 63, 584, 51, 511, 76587, 7]
 

@@ -18,7 +18,7 @@ def test_a_run_folder_loads_and_evaluates_as_its_card_says(cli, tiny_run):
     report = json.loads(cli("evaluate", f"--model={tiny_run}", "--json").out)
     card = json.loads((tiny_run / "card.json").read_text())
     assert {key: report[key] for key in card["results"]["test"]} == card["results"]["test"]
-    assert (card["recipe"]["hidden_units"], card["format_version"]) == (16, 1)
+    assert (card["recipe"]["hidden_units"], card["format_version"]) == (16, 2)
     with (tiny_run / "history.csv").open() as file:
         assert [row["examples"] for row in csv.DictReader(file)] == ["512", "1024", "1536"]
 

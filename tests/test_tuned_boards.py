@@ -1,50 +1,50 @@
 import json
 import math
 
+import keras
 import numpy as np
 import pytest
 from conftest import TINY
 
 import arith_zoo
-from arith_zoo.board.coordinates import digit_heads
-from arith_zoo.board.solver import BoardSolver
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import one_hot
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import SPLITS, in_split
 from arith_zoo.entries import store
-from arith_zoo.entries.recipes import resolve
-from arith_zoo.training.loop import run_course
+from arith_zoo.entries.recipes import entry, resolve
+from arith_zoo.families.board.reparameterisation import digit_heads
+from arith_zoo.tasks.built_in import BOARD_TASKS
+from arith_zoo.training.loop import run_training
 
-RECIPE = resolve("mul7.best", [*TINY, "task=sub7", "epochs=1", "last_units=8", "hidden_layers=2", "every_pair=0"])
+ENTRY = entry(resolve("mul7.best", [*TINY, "task=sub7", "epochs=1", "last_units=8", "hidden_layers=2", "every_pair=0"]))
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    course, folder = RECIPE.begin({}), tmp_path_factory.mktemp("tuned")
-    run_course(course, folder, "tuned", tensorboard=False, pause_after=math.inf)
-    return course, folder
+    trainer, folder = ENTRY.begin({}), tmp_path_factory.mktemp("tuned")
+    run_training(trainer, folder, "tuned", tensorboard=False, pause_after=math.inf)
+    return trainer, folder
 
 
 def test_the_saved_mlp_is_the_network_that_was_trained(trained):
-    course, _ = trained
-    boards, _ = TASKS["sub7"].examples(*course.sampler.draw(0))
-    learned = 1 / (1 + np.exp(-np.asarray(course.trainer(boards))))
-    assert np.allclose(course.network(one_hot(boards)), learned, rtol=1e-3, atol=1e-6)
+    trainer, _ = trained
+    boards, _ = BOARD_TASKS["sub7"].examples(*trainer.sampler.draw(0))
+    learned = 1 / (1 + np.exp(-np.asarray(trainer.model(boards))))
+    assert np.allclose(trainer.network(one_hot(boards)), learned, rtol=1e-3, atol=1e-6)
 
 
 def test_hard_examples_are_training_pairs_and_outlast_a_resume(trained):
-    course, folder = trained
-    run_course(resumed := RECIPE.begin({}), folder, "tuned", tensorboard=False, pause_after=math.inf)
-    assert all(map(np.array_equal, resumed.network.get_weights(), course.network.get_weights()))
-    a, b, _ = drawn = course.draw(1)
-    assert (resumed.draw(1) == drawn).all() and (drawn != course.sampler.draw(1)).any()
+    trainer, folder = trained
+    run_training(resumed := ENTRY.begin({}), folder, "tuned", tensorboard=False, pause_after=math.inf)
+    assert all(map(np.array_equal, resumed.network.get_weights(), trainer.network.get_weights()))
+    a, b, _ = drawn = trainer.draw(1)
+    assert (resumed.draw(1) == drawn).all() and (drawn != trainer.sampler.draw(1)).any()
     assert in_split(a, b, "train").all() and (a >= b).all()
 
 
-@pytest.mark.parametrize("name", [name for name, task in TASKS.items() if not task.end_to_end])
+@pytest.mark.parametrize("name", [name for name, task in BOARD_TASKS.items() if not task.end_to_end])
 def test_the_tuned_heads_can_write_every_step(name):
-    task = TASKS[name]
+    task = BOARD_TASKS[name]
     heads = digit_heads(task)
     for step in range(task.steps):
         together = heads[task.layout.written_at == step]
@@ -55,7 +55,9 @@ def test_screening_changes_no_count():
     screened = arith_zoo.load("mul7.uniform")
     (problems,) = Selection(600, "test").batches(screened.domain)
     report = screened.grade(problems)
-    assert report == BoardSolver("plain", TASKS["mul7"], screened.model).grade(problems)
+    # One more layer makes it a network that screening does not know, so every problem is rolled out.
+    unknown = keras.Model(screened.model.input, keras.layers.Identity()(screened.model.output))
+    assert report == arith_zoo.wrap(unknown, "mul7").grade(problems)
     assert 0 < report.errors["whole_answer"].k < 600
 
 

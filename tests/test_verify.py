@@ -4,10 +4,10 @@ import keras
 import pytest
 
 import arith_zoo
-from arith_zoo.bricks import long
-from arith_zoo.bricks.recipes import WIRINGS
 from arith_zoo.entries import store
-from arith_zoo.workflows.verification import certified_names
+from arith_zoo.evaluation.verification import certified_names
+from arith_zoo.families.bricks import long
+from arith_zoo.families.bricks.entries import WIRINGS
 
 LONG = [name for name in WIRINGS if name.startswith("long.")]
 

@@ -8,7 +8,7 @@ from conftest import ROOT, python
 import arith_zoo
 from arith_zoo.entries import catalogue, store
 from arith_zoo.entries.recipes import RECIPES
-from arith_zoo.workflows.evaluation import remeasure
+from arith_zoo.evaluation.verification import remeasure
 
 # Loads with Keras and TensorFlow alone, and compares one call of each artifact.
 STRANGER = """
@@ -46,7 +46,7 @@ def test_an_entry_is_what_its_card_says(name):
     card, solver = store.card(name), arith_zoo.load(name)
     assert card.recipe == RECIPES[name]
     assert card.commit and "dirty" not in card.commit
-    assert card.bricks == {brick: store.card(brick).weights_sha256 for brick in card.recipe.bricks}
+    assert card.bricks == {brick: store.card(brick).weights_sha256 for brick in store.entry(name).bricks}
     with zipfile.ZipFile(arith_zoo.path(name)) as archive:
         assert not json.loads(archive.read("config.json")).get("compile_config")
 

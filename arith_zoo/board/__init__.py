@@ -1,1 +1,1 @@
-"""The board and end-to-end families: an MLP reads a fixed board and writes one step."""
+"""The path under which earlier releases documented `BoardTask`."""

@@ -11,8 +11,7 @@ from absl import flags
 
 from arith_zoo.cli.verify import report
 from arith_zoo.entries import recipes, store
-from arith_zoo.workflows.evaluation import remeasure
-from arith_zoo.workflows.verification import certified_names
+from arith_zoo.evaluation.verification import certified_names, remeasure
 
 _TRAINING = ("mul7.active", ["epochs=3", "epoch_examples=51200"])
 
@@ -41,10 +40,10 @@ def _train_briefly() -> bool:
     from arith_zoo.runtime.devices import training_scope
 
     with training_scope():
-        course = recipes.resolve(*_TRAINING).begin({})
+        trainer = recipes.entry(recipes.resolve(*_TRAINING)).begin({})
     # The first epoch includes compiling.
-    first, started = course.run_epoch(0), time.perf_counter()
-    *_, last = map(course.run_epoch, range(1, course.epochs))
+    first, started = trainer.run_epoch(0), time.perf_counter()
+    *_, last = map(trainer.run_epoch, range(1, trainer.epochs))
     speed = (last["examples"] - first["examples"]) / (time.perf_counter() - started)
     print(f"Training {_TRAINING[0]}: {speed:,.0f} examples a second; loss {first['loss']:.2f}, then {last['loss']:.2f}")
     return bool(last["loss"] < first["loss"])

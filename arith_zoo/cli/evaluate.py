@@ -10,28 +10,30 @@ With no flag that selects problems, it repeats the first result of the model's c
 
 import json
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import fields, replace
-from pathlib import Path
+from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from absl import flags
 
-from arith_zoo.cli import jobs
+from arith_zoo.calculator.batches import name_lines
+from arith_zoo.cli import jobs, own
+from arith_zoo.cluster import jobs as cluster
 from arith_zoo.core.domain import Domain
-from arith_zoo.core.errors import InputError, look_up
+from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.selection import LISTS, Selection
-from arith_zoo.core.solver import Solver
+from arith_zoo.core.storage import is_stream, same_file, user_path
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import as_flags
-from arith_zoo.problems.answering import name_lines
-from arith_zoo.problems.files import read_answers, read_problems
-from arith_zoo.tasks import ALL_TASKS, usual_problems
-from arith_zoo.workflows import cluster
-from arith_zoo.workflows.evaluation import measure
-from arith_zoo.workflows.failures import FailureLog, failure_log
-from arith_zoo.workflows.own_models import load_file
-from arith_zoo.workflows.scoring import score_file
+from arith_zoo.evaluation.functions import load_file
+from arith_zoo.evaluation.scoring import score_file
+from arith_zoo.files.expressions import own_signs
+from arith_zoo.files.failures import FailureLog, failure_log
+from arith_zoo.files.problems import read_answers, read_problems
+from arith_zoo.solving.measuring import measure
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.built_in import TASKS
 
 _LENGTHS_SHOWN = 64
 
@@ -44,7 +46,8 @@ _NOTES = {
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", None, "A zoo name, a run folder, or a .keras file with --task.", values)
-    flags.DEFINE_string("task", None, "The task of a .keras file, such as mul7.", values)
+    flags.DEFINE_string("task", None, "The task of a .keras file or of --predictions, such as mul7.", values)
+    flags.DEFINE_integer("base", None, "The base of a built-in --task. Default: 10.", flag_values=values)
     flags.DEFINE_string("problems", None, "Score on this file. Without --model, the exact circuits answer.", values)
     text = "Score answers made elsewhere: problems with their answers or, with --problems, one answer a line."
     flags.DEFINE_string("predictions", None, text, values)
@@ -62,12 +65,15 @@ def define(values: flags.FlagValues) -> None:
         "seed": "The seed of the sample.",
     }.items():
         flags.DEFINE_integer(name, None, text, flag_values=values)
+    own.define(values)
     jobs.define(values)
 
 
 def run(values: flags.FlagValues) -> int:
     if (values.failures or values.task or values.problems or values.predictions) and jobs.asked_for(values):
         raise InputError("--failures, --task, --problems and --predictions run in one process, without Dask")
+    if values.base is not None and not values.task:
+        raise InputError("--base goes with --task; a run folder knows its own")
     with _failure_log(values) as failures:
         result, text = (_on_file if values.problems or values.predictions else _on_selection)(values, failures)
     print(json.dumps({"model": values.model, **result}) if values.json else text)
@@ -77,17 +83,17 @@ def run(values: flags.FlagValues) -> int:
 def _failure_log(values: flags.FlagValues) -> AbstractContextManager[FailureLog | None]:
     if values.failures is None:
         return nullcontext()
-    path, inputs = Path(values.failures).expanduser(), filter(None, [values.problems, values.predictions, values.model])
-    if path.resolve() in {Path(each).expanduser().resolve() for each in inputs}:
+    path, inputs = user_path(values.failures), filter(None, [values.problems, values.predictions, values.model])
+    if not is_stream(path) and any(same_file(path, user_path(each)) for each in inputs):
         raise InputError("--failures would overwrite a file that is being read; choose another name")
     return failure_log(path)
 
 
 def _load(values: flags.FlagValues) -> Solver:
     if values.task:
-        solver = load_file(Path(values.model).expanduser(), look_up("task", values.task, ALL_TASKS))
+        solver = load_file(user_path(values.model), own.code(values).task(values.task, values.base))
     else:
-        solver = store.load(values.model)
+        solver = store.load(values.model, own.code(values).tasks())
 
     from arith_zoo.runtime import devices
 
@@ -100,25 +106,29 @@ def _usual(values: flags.FlagValues) -> tuple[Domain, Selection]:
     if values.model is None:
         raise InputError("evaluate needs a --model (a zoo name or a run folder), --problems or --predictions")
     if values.task:
-        task = look_up("task", values.task, ALL_TASKS)
-        return task.domain, usual_problems(task)
+        task = own.code(values).task(values.task, values.base)
+        return task.domain, task.usual_problems()
     if values.model.endswith(".keras"):
-        raise InputError(f"a .keras file needs a --task: one of {', '.join(ALL_TASKS)}")
-    recipe = store.card(values.model).recipe
-    return recipe.domain, next(iter(recipe.measures.values()))
+        raise InputError(f"a .keras file needs a --task: one of {', '.join(TASKS)}")
+    entry = store.entry(values.model, own.code(values).tasks())
+    return entry.domain, next(iter(entry.measures.values()))
 
 
 def _on_file(values: flags.FlagValues, failures: FailureLog | None) -> tuple[dict[str, Any], str]:
     if given := _given(values):
         raise InputError(f"--{next(iter(given))} selects problems, and so does the file; give one of them")
-    if values.predictions and (values.model or values.task):
+    if values.predictions and values.model:
         raise InputError("--predictions are scored as they are, without a --model")
-    if values.model or values.task:
-        _usual(values)
-    problems = read_problems(values.problems or values.predictions, as_predictions=not values.problems)
+    operation = None
+    if values.predictions and values.task:
+        operation = own.code(values).task(values.task, values.base).operation
+    elif values.model or values.task:
+        operation = _usual(values)[0].operation
+    signs = own_signs(operation) if operation else ""
+    problems = read_problems(values.problems or values.predictions, as_predictions=not values.problems, own_signs=signs)
     if values.problems and values.predictions:
         problems.predicted = read_answers(values.predictions, problems)
-    scored = score_file(problems, _load(values) if values.model else None, failures)
+    scored = score_file(problems, _load(values) if values.model else None, failures, operation)
     lines = [
         f"{values.model or ('the predictions' if values.predictions else 'the exact circuits')} on {problems.source}"
     ]
@@ -133,9 +143,10 @@ def _on_selection(values: flags.FlagValues, failures: FailureLog | None) -> tupl
     next(selection.batches(domain))
     if connection := jobs.connection(values, by_default=values.exhaustive and not (failures or values.task)):
         with connection as client:
-            report = cluster.measure(client, values.model, selection)
+            report = cluster.measure(client, values.model, own.code(values), selection)
     else:
-        report = measure(_load(values), selection, failures)
+        solver = _load(values)
+        report = measure(solver, selection, partial(failures.add_graded, solver) if failures else None)
     text = f"{values.model} {as_flags(selection)}\n{_as_text(report)}"
     return {"selection": selection.changed(), **report.to_json()}, text
 
@@ -150,11 +161,7 @@ def _selection(given: dict[str, Any], headline: Selection) -> Selection:
             given[key] = tuple(map(int, given[key]))
         except ValueError:
             raise InputError(f"{key} must be whole numbers, as in --{key}=20,10") from None
-    if given.keys() <= {"count", "seed", "split"}:
-        return replace(headline, **{"exhaustive": headline.exhaustive and "count" not in given, **given})
-    # A sample keeps to the test split; a complete list stays complete.
-    complete = given.get("exhaustive") or "hard" in given or "operands" in given
-    return Selection(**{"split": None if complete else headline.split, **given})
+    return headline.narrowed(**given)
 
 
 def _as_text(report: Report) -> str:

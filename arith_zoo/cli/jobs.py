@@ -8,9 +8,11 @@ from typing import Any
 
 from absl import flags
 
+from arith_zoo.cluster import jobs as cluster
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.recipe import Recipe
-from arith_zoo.workflows import cluster, runs
+from arith_zoo.entries import runs
+from arith_zoo.entries.own_code import OwnCode
+from arith_zoo.training.recipe import Recipe
 
 
 def define(values: flags.FlagValues) -> None:
@@ -32,12 +34,12 @@ def connection(values: flags.FlagValues, *, by_default: bool) -> AbstractContext
     return None
 
 
-def finish(values: flags.FlagValues, recipes: Mapping[Path, Recipe]) -> None:
+def finish(values: flags.FlagValues, recipes: Mapping[Path, Recipe], own: OwnCode) -> None:
     """Start or resume each recipe's run in its folder, unless it is finished."""
-    unfinished = {folder: recipe for folder, recipe in recipes.items() if not runs.is_finished(recipe, folder)}
+    unfinished = {folder: each for folder, each in recipes.items() if not runs.is_finished(own.entry(each), folder)}
     if unfinished and (opened := connection(values, by_default=True)):
         with opened as client:
-            cluster.train(client, unfinished)
+            cluster.train(client, unfinished, own)
     else:
         for folder, recipe in unfinished.items():
-            runs.train(recipe, folder)
+            runs.train(own.entry(recipe), folder)

@@ -11,7 +11,7 @@ def define(values: FlagValues) -> None:
 
 def run(values: FlagValues) -> int:
     rows = [
-        (name, str(card.recipe.domain), card.status, f"{card.headline.wrong.k:,} wrong of {card.headline.wrong.n:,}")
+        (name, card.domain, card.status, f"{card.headline.wrong.k:,} wrong of {card.headline.wrong.n:,}")
         for name, card in catalogue.cards().items()
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -7,12 +7,12 @@ With no name, or `all`, it does every experiment. It measures the published weig
 --retrain first trains the experiment's runs from scratch, which takes hours; the same command resumes them.
 """
 
-from pathlib import Path
-
 from absl import flags
 
 from arith_zoo.cli import jobs
 from arith_zoo.core.errors import InputError, look_up, needs_extra
+from arith_zoo.core.storage import user_path
+from arith_zoo.entries.own_code import OwnCode
 from arith_zoo.reproduction import EXPERIMENTS, running
 
 TAKES_WORDS = True
@@ -35,7 +35,7 @@ def run(values: flags.FlagValues, *names: str) -> int:
         chosen = list(EXPERIMENTS.values())
     if jobs.asked_for(values) and not values.retrain:
         raise InputError("--scheduler and --workers spread the training, so they need --retrain")
-    out, parent = Path(values.out).expanduser(), Path(values.runs).expanduser()
+    out, parent = user_path(values.out), user_path(values.runs)
 
     # Whatever can be refused is refused before the hours of training.
     plans = {each.name: running.planned(each, parent, values.seeds, values.set) for each in chosen}
@@ -48,7 +48,8 @@ def run(values: flags.FlagValues, *names: str) -> int:
 
     if values.retrain:
         try:
-            jobs.finish(values, {folder: recipe for plan in plans.values() for folder, recipe in plan.items()})
+            runs = {folder: recipe for plan in plans.values() for folder, recipe in plan.items()}
+            jobs.finish(values, runs, OwnCode())
         except (KeyboardInterrupt, OSError) as stop:
             stop.add_note(f"{parent} keeps the last checkpoints; repeat the command to resume.")
             raise

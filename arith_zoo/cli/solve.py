@@ -9,19 +9,19 @@ that the model does not take.
 """
 
 import logging
-from pathlib import Path
 
 from absl import flags
 
+from arith_zoo.calculator.batches import answer_lines, name_lines, outside
+from arith_zoo.calculator.calculate import calculate
+from arith_zoo.cli import own
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.files import write_text
+from arith_zoo.core.storage import is_stream, same_file, user_path, write_text
+from arith_zoo.display.animation import write_gif
 from arith_zoo.entries import store
-from arith_zoo.problems.answering import answer_lines, name_lines, outside
-from arith_zoo.problems.calculator import calculate, result_of
-from arith_zoo.problems.expressions import parse_problem
-from arith_zoo.problems.files import read_problems
-from arith_zoo.workflows.animation import write_gif
+from arith_zoo.files.expressions import own_signs, parse_problem
+from arith_zoo.files.problems import read_problems
 
 TAKES_WORDS = True
 
@@ -34,6 +34,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("show", False, "Draw the network's board above the answer.", values)
     flags.DEFINE_string("html", None, "Write a page that steps through the network's work.", values)
     flags.DEFINE_string("gif", None, "Write the same as an animated GIF.", values)
+    own.define(values)
 
 
 def run(values: flags.FlagValues, *words: str) -> int:
@@ -42,36 +43,41 @@ def run(values: flags.FlagValues, *words: str) -> int:
     if (values.show or values.html or values.gif) and (values.model is None or not words):
         raise InputError("drawing needs a --model that works on a board, such as mul7.active, and a single problem")
     if not words:
-        _answer_file(values.file, values.model)
+        _answer_file(values.file, values.model, own.code(values).tasks())
     else:
         answer = calculate(words[0]) if values.model is None else _ask_model(values, words[0])
         print(None if answer is None else to_text(answer))
     return 0
 
 
-def _answer_file(source: str, model: str | None) -> None:
-    domain = None if model is None else store.card(model).recipe.domain
-    problems = read_problems(source)
+def _answer_file(source: str, model: str | None, tasks: store.Tasks) -> None:
+    domain = None if model is None else store.entry(model, tasks).domain
+    problems = read_problems(source, own_signs=own_signs(domain.operation) if domain else "")
     left_out = outside(problems, domain)
-    print("\n".join(answer_lines(problems, None if model is None else store.load(model), left_out)))
+    print("\n".join(answer_lines(problems, None if model is None else store.load(model, tasks), left_out)))
     if domain and left_out:
         where, does = name_lines([problems.lines[index] for index in left_out]), domain.operation.name
         log.warning(f"{len(left_out):,} of {len(problems):,} problems are outside {model} ({does}, {domain}): {where}")
 
 
 def _ask_model(values: flags.FlagValues, text: str) -> int | None:
-    a, symbol, b = parse_problem(text)
-    recipe = store.card(values.model).recipe
+    tasks = own.code(values).tasks()
+    entry = store.entry(values.model, tasks)
+    operation = entry.domain.operation
+    a, symbol, b = parse_problem(text, own_signs(operation))
     # These refusals come before the seconds that loading Keras takes.
-    recipe.domain.require_symbol(recipe.name, symbol)
-    recipe.domain.check(recipe.name, ([a], [b]))
-    solver = store.load(values.model)
-    if values.html or values.gif:
+    entry.domain.require_symbol(entry.name, symbol)
+    entry.domain.check(entry.name, ([a], [b]))
+    gif, html = (None if each is None else user_path(each) for each in (values.gif, values.html))
+    if gif and html and same_file(gif, html) and not is_stream(gif):
+        raise InputError("--html and --gif name one file; give each its own")
+    solver = store.load(values.model, tasks)
+    if html or gif:
         replay = solver.trace(a, b)
-        if values.gif:
-            write_gif(replay, Path(values.gif).expanduser())
-        if values.html:
-            write_text(Path(values.html).expanduser(), replay.page())
+        if gif:
+            write_gif(replay, gif)
+        if html:
+            write_text(html, replay.page())
     if values.show:
         print(solver.show(a, b))
-    return result_of(symbol, solver.solve([a], [b])[0])
+    return operation.part(symbol, solver.solve([a], [b])[0])

@@ -2,6 +2,7 @@
 
 usage: arith-zoo train --recipe=mul7.active --out=runs/a [--seed=N] [--set=key=value] [--publish]
        arith-zoo train --recipe=mul7.active --out=runs/sweep --seeds=0,1,2 [--scheduler=ADDRESS]
+       arith-zoo train --module=mine.py --task=NAME [--network=FUNCTION] --out=runs/b
 
 Every zoo name is a recipe. The folder then serves as a --model.
 """
@@ -11,10 +12,12 @@ from pathlib import Path
 
 from absl import flags
 
-from arith_zoo.cli import jobs
+from arith_zoo.cli import jobs, own
 from arith_zoo.core.errors import InputError
-from arith_zoo.entries import recipes, store
-from arith_zoo.workflows import runs
+from arith_zoo.core.storage import user_path
+from arith_zoo.entries import recipes, runs, store
+from arith_zoo.entries.own_code import OwnCode
+from arith_zoo.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
@@ -27,15 +30,18 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("set", [], "Change one setting: key=value. Repeat it for more.", values)
     flags.DEFINE_bool("publish", False, "Make the finished run the recipe's zoo entry.", values)
     flags.DEFINE_bool("tensorboard", False, "Also write TensorBoard logs in the run folder.", values)
+    flags.DEFINE_string("task", None, "A task to learn, built in or of --module. Default: the recipe's.", values)
+    flags.DEFINE_string("network", None, "A function of --module, from a task to a Keras model.", values)
+    own.define(values)
     jobs.define(values)
 
 
 def run(values: flags.FlagValues) -> int:
-    if values.recipe is None:
-        raise InputError("train needs a --recipe, such as --recipe=mul7.active; arith-zoo list names them")
-    folder = Path(values.out or f"runs/{values.recipe}").expanduser()
+    code = own.code(values, values.network)
+    recipe = recipes.changed(_chosen(values, code), values.set)
+    folder = user_path(values.out or f"runs/{recipe.name}")
     try:
-        (_one if values.seeds is None else _sweep)(values, folder)
+        (_one if values.seeds is None else _sweep)(values, recipe, code, folder)
     except (KeyboardInterrupt, OSError) as stop:
         if (folder / store.RUN).exists() or any(folder.glob(f"seed-*/{store.RUN}")):
             stop.add_note(f"{folder} keeps the last checkpoint; repeat the command to resume.")
@@ -43,18 +49,34 @@ def run(values: flags.FlagValues) -> int:
     return 0
 
 
-def _one(values: flags.FlagValues, folder: Path) -> None:
-    recipe = recipes.resolve(values.recipe, values.set + ([] if values.seed is None else [f"seed={values.seed}"]))
+def _chosen(values: flags.FlagValues, code: OwnCode) -> Recipe:
+    name, task = values.recipe, values.task
+    own_names = [each.name for each in code.tasks()]
+    if task is None and name in own_names:
+        name, task = None, name
+    if name is None and task is None:
+        if len(own_names) != 1:
+            raise InputError("train needs a --recipe, such as --recipe=mul7.active, or a --task; see arith-zoo list")
+        (task,) = own_names
+    return recipes.choose(name, None if task is None else code.task(task))
+
+
+def _one(values: flags.FlagValues, recipe: Recipe, code: OwnCode, folder: Path) -> None:
+    entry = code.entry(recipes.changed(recipe, [] if values.seed is None else [f"seed={values.seed}"]))
     if jobs.asked_for(values):
         raise InputError("--scheduler and --workers spread a sweep, so they need --seeds")
     if values.publish:
+        decimal = entry.domain.base == 10
+        if entry.own_task or entry.own_network or entry.name not in recipes.RECIPES or not decimal:
+            raise InputError("--publish replaces a zoo entry, so it needs that recipe's own task, base and network")
+
         from arith_zoo.runtime.saved_model import require_tensorflow
 
         require_tensorflow()
-    if not (values.publish and runs.is_finished(recipe, folder)):
-        runs.train(recipe, folder, tensorboard=values.tensorboard)
+    if not (values.publish and runs.is_finished(entry, folder)):
+        runs.train(entry, folder, tensorboard=values.tensorboard)
     if values.publish:
-        from arith_zoo.workflows.publishing import publish
+        from arith_zoo.entries.publishing import publish
 
         log.info("Published %s", publish(folder))
     card = store.card(folder)
@@ -64,14 +86,14 @@ def _one(values: flags.FlagValues, folder: Path) -> None:
         print(f"The certificate {'holds' if card.certificate['holds'] else 'fails; arith-zoo verify says where'}.")
 
 
-def _sweep(values: flags.FlagValues, parent: Path) -> None:
+def _sweep(values: flags.FlagValues, recipe: Recipe, code: OwnCode, parent: Path) -> None:
     if values.seed is not None or values.publish or values.tensorboard or not values.seeds:
         raise InputError("--seeds takes one or more seeds, and goes without --seed, --publish and --tensorboard")
     if (parent / store.RUN).exists():
         raise InputError(f"{parent} holds a single run; choose another folder for a sweep")
-    seeded = [recipes.resolve(values.recipe, [*values.set, f"seed={seed}"]) for seed in values.seeds]
-    sweep = {parent / f"seed-{vars(recipe)['seed']}": recipe for recipe in seeded}
-    jobs.finish(values, sweep)
+    seeded = [recipes.changed(recipe, [f"seed={seed}"]) for seed in values.seeds]
+    sweep = {parent / f"seed-{vars(each)['seed']}": each for each in seeded}
+    jobs.finish(values, sweep, code)
     for folder in sweep:
         card = store.card(folder)
         print(f"{folder}: {card.status}, wrong on {card.headline.wrong}")

@@ -1,6 +1,6 @@
 """Check the certified entries on every input that their parts can be given.
 
-usage: arith-zoo verify [--model=NAME_OR_FOLDER]
+usage: arith-zoo verify [--model=NAME_OR_FOLDER] [--module=FILE]
 
 It prints how many inputs each part was tried on, and the smallest lead of the right class over any other.
 A part that chooses no class must give the right number exactly. The exit status is 1 if a check fails.
@@ -10,22 +10,25 @@ from collections.abc import Iterable
 
 from absl import flags
 
-from arith_zoo.workflows.verification import certified_names, verify
+from arith_zoo.cli import own
+from arith_zoo.entries.store import Tasks
+from arith_zoo.evaluation.verification import certified_names, stored_checks
 
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", None, "A zoo name or a run folder. Default: every certified entry.", values)
+    own.define(values)
 
 
 def run(values: flags.FlagValues) -> int:
-    return int(not report([values.model] if values.model else certified_names()))
+    return int(not report([values.model] if values.model else certified_names(), own.code(values).tasks()))
 
 
-def report(sources: Iterable[str]) -> bool:
+def report(sources: Iterable[str], tasks: Tasks = None) -> bool:
     """Print each model's checks, and say whether all of them hold."""
     failures = 0
     for source in sources:
-        checks = list(verify(source))
+        checks = list(stored_checks(source, tasks))
         print(source)
         for check in checks:
             margin = "exact" if check.margin is None else f"margin {check.margin:.2f}"

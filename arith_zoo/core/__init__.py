@@ -1,1 +1,1 @@
-"""What every family shares: digits, operations, splits, metrics and the solver interface. NumPy only."""
+"""Numerals, operations, domains, splits, rates and traces. NumPy only."""

@@ -23,7 +23,15 @@ class Certificate:
 
     @property
     def holds(self) -> bool:
-        return not any(check.failure for check in self.checks)
+        return bool(self.checks) and not any(check.failure for check in self.checks)
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    @classmethod
+    def refused(cls, part: str, reason: str) -> "Certificate":
+        """For what cannot be checked at all."""
+        return cls((Check(part, 0, None, reason),))
 
 
 def margins(scores: Array, right: Array) -> Array:

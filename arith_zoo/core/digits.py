@@ -1,4 +1,4 @@
-"""Numbers as rows of decimal digits, most significant first."""
+"""Numbers as rows of digits in a base, most significant first."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -12,64 +12,86 @@ Tensor = Any
 """A tensor of whichever back end Keras runs on."""
 
 BLANK = -1
-"""An empty cell. Its one-hot vector is all zeros."""
+"""An empty cell."""
 
 MAX_DIGITS = 10_000
 """The longest operand that any model takes."""
 
-_INT64_DIGITS = 18
-_DIGITS = np.arange(10, dtype=np.int8)
+BASES = range(2, 17)
+
+_DECIMAL = np.arange(10, dtype=np.int8)
+_CHARACTERS = b"0123456789ABCDEF"
+_AS_DIGITS = bytes.maketrans(_CHARACTERS, bytes(range(16)))
+_AS_CHARACTERS = bytes.maketrans(bytes(range(16)), _CHARACTERS)
+_SAFE_LENGTH = 600
+"""Python converts this many digits whatever limit the host program has set."""
 
 
-def place_values(width: int) -> Array:
-    return 10 ** np.arange(width - 1, -1, -1, dtype=np.int64)
+def fits_int64(width: int, base: int = 10) -> bool:
+    return width < 64 and bool(base**width < 2**63)
 
 
-def to_digits(numbers: Array, width: int) -> Array:
+def place_values(width: int, base: int = 10) -> Array:
+    return np.array([base**place for place in reversed(range(width))], np.int64)
+
+
+def to_digits(numbers: Array, width: int, base: int = 10) -> Array:
     """Non-negative int64 `numbers` as `width` digits each, on a new last axis."""
-    return (numbers[..., None] // place_values(width) % 10).astype(np.int8)
+    return (numbers[..., None] // place_values(width, base) % base).astype(np.int8)
 
 
-def from_digits(digits: Array) -> Array:
-    return digits @ place_values(digits.shape[-1])
+def from_digits(digits: Array, base: int = 10) -> Array:
+    return digits @ place_values(digits.shape[-1], base)
 
 
-def one_hot(digits: Array, symbols: Array = _DIGITS) -> Array:
-    return (digits[..., None] == symbols).astype(np.float32)
+def one_hot(digits: Array, alphabet: Array = _DECIMAL) -> Array:
+    """A symbol outside `alphabet` is all zeros."""
+    return (digits[..., None] == alphabet).astype(np.float32)
 
 
-def to_text(number: int) -> str:
-    """`str(number)` without Python's limit of 4,300 digits, which is the host program's to set."""
+def to_text(number: int, base: int = 10) -> str:
+    """As `str(number)`, but in any base, and without Python's limit of 4,300 digits."""
+    if base != 10:
+        return np.base_repr(number, base)
     return str(number) if number.bit_length() < 2000 else str(Decimal(number))
 
 
-def from_text(text: str) -> int:
-    return int(text) if len(text) < 600 else int(Decimal(text))
+def from_text(text: str, base: int = 10) -> int:
+    """The number that these digits spell, however many they are."""
+    if len(text) <= _SAFE_LENGTH:
+        return int(text, base)
+    half = len(text) // 2
+    return int(from_text(text[:-half], base) * base**half + from_text(text[-half:], base))
 
 
-def digit_counts(numbers: Sequence[int]) -> Array:
-    return np.array([len(to_text(abs(number))) for number in numbers], np.int64)
+def digit_text(digit: int) -> str:
+    """One character for a cell: A to F past 9, and an underscore for a blank."""
+    return "_" if digit == BLANK else np.base_repr(digit, 36)
 
 
-def signed_digits(numbers: Sequence[int], width: int) -> Array:
+def digit_counts(numbers: Sequence[int], base: int = 10) -> Array:
+    return np.array([len(to_text(abs(number), base)) for number in numbers], np.int64)
+
+
+def signed_digits(numbers: Sequence[int], width: int, base: int = 10) -> Array:
     """Integers of any size as rows of `width` digits, each of which carries its number's sign."""
-    if width <= _INT64_DIGITS:
+    if fits_int64(width, base):
         values = np.array(numbers, np.int64)
-        return to_digits(np.abs(values), width) * np.sign(values).astype(np.int8)[..., None]
-    text = "".join(to_text(abs(number)).zfill(width) for number in numbers)
-    digits = np.frombuffer(text.encode(), np.int8).reshape(-1, width) - np.int8(ord("0"))
+        return to_digits(np.abs(values), width, base) * np.sign(values).astype(np.int8)[..., None]
+    text = "".join(to_text(abs(number), base).zfill(width) for number in numbers)
+    digits = np.frombuffer(text.encode().translate(_AS_DIGITS), np.int8).reshape(-1, width)
     return np.where(np.array([number < 0 for number in numbers])[:, None], -digits, digits)
 
 
-def read_signed_digits(rows: Array) -> list[int | None]:
+def read_signed_digits(rows: Array, base: int = 10) -> list[int | None]:
     """The number in each row, or None unless the row is whole digits that agree in sign."""
-    negative = np.any(rows < 0, axis=1)
-    readable = np.all(np.isin(rows, range(-9, 10)), axis=1) & ~(negative & np.any(rows > 0, axis=1))
+    negative, positive = np.any(rows < 0, axis=1), np.any(rows > 0, axis=1)
+    readable = np.all(np.isin(rows, range(1 - base, base)), axis=1) & ~(negative & positive)
     digits = np.where(readable[:, None], np.abs(rows), 0).astype(np.uint8)
-    if rows.shape[1] <= _INT64_DIGITS:
-        magnitudes = from_digits(digits).tolist()
+    if fits_int64(rows.shape[1], base):
+        magnitudes = from_digits(digits, base).tolist()
     else:
-        magnitudes = [from_text(row.tobytes().decode()) for row in digits + np.uint8(ord("0"))]
+        magnitudes = [from_text(row.tobytes().translate(_AS_CHARACTERS).decode(), base) for row in digits]
     return [
         (-magnitude if minus else magnitude) if ok else None
         for magnitude, minus, ok in zip(magnitudes, negative.tolist(), readable.tolist(), strict=True)

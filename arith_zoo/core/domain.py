@@ -8,7 +8,7 @@ import numpy as np
 
 from arith_zoo.core.digits import MAX_DIGITS, Tensor, to_text
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.core.operations import ARITHMETIC, BY_SYMBOL, DIVIDE, Operation
+from arith_zoo.core.operations import ARITHMETIC, BY_SYMBOL, Operation
 
 Columns = tuple[list[Any], ...]
 """A batch of problems: for each operand, a list of Python integers, or of tuples of them."""
@@ -26,13 +26,16 @@ class Span:
     """The number of components, if the operand is a vector."""
 
     @classmethod
-    def of_digits(cls, digits: int, *, signed: bool = True, size: int | None = None) -> "Span":
-        return cls(-(10**digits - 1) * signed, 10**digits - 1, size)
+    def of_digits(cls, digits: int, *, signed: bool = True, size: int | None = None, base: int = 10) -> "Span":
+        high = base**digits - 1
+        return cls(-high if signed else 0, high, size)
 
-    def __str__(self) -> str:
-        values = f"{to_text(self.low)}..{to_text(self.high)}"
+    def describe(self, base: int) -> str:
         if self.high > 10**20:
-            values = f"{'signed' if self.low < 0 else 'non-negative'}, up to {len(to_text(self.high)):,} digits"
+            digits = len(to_text(self.high, base))
+            values = f"{'signed' if self.low < 0 else 'non-negative'}, up to {digits:,} digits"
+        else:
+            values = f"{self.low}..{self.high}"
         return values if self.size is None else f"{self.size}-vectors of {values}"
 
 
@@ -44,10 +47,13 @@ class Domain:
     """Whether a must be at least b."""
     trained_to: int | None = None
     """Pairs in 0..trained_to are split into train, validation and test. None if nothing was held out."""
+    base: int = 10
+    """The base in which the model writes, and in which lengths are counted."""
 
     def __str__(self) -> str:
         spans = self.spans[:1] if len(set(self.spans)) == 1 else self.spans
-        return " and ".join(map(str, spans)) + (", a >= b" if self.ordered else "")
+        text = " and ".join(span.describe(self.base) for span in spans)
+        return text + (", a >= b" if self.ordered else "") + (f", in base {self.base}" if self.base != 10 else "")
 
     def covers(self, problem: Sequence[Any]) -> bool:
         inside = all(
@@ -64,12 +70,15 @@ class Domain:
         return inside & (a >= b) if self.ordered else inside
 
     def _divides_by_zero(self, problem: Sequence[Any]) -> bool:
-        return self.operation is DIVIDE and problem[1] == 0
+        return self.operation.divides and problem[1] == 0
 
     def require_symbol(self, model: str, symbol: str) -> None:
-        if symbol not in self.operation.symbols:
+        if not self.operation.is_asked_by(symbol):
             wanted = BY_SYMBOL[symbol].name
-            raise InputError(f"{model} does {self.operation.name}, not {wanted}; long.{wanted} does that")
+            hint = f"long.{wanted} does that"
+            if self.operation not in ARITHMETIC and self.trained_to is not None:
+                hint = f"write a {self.operation.sign} b"
+            raise InputError(f"{model} does {self.operation.name}, not {wanted}; {hint}")
 
     def check(self, model: str, operands: Sequence[Any]) -> Columns:
         """`operands` as lists of Python integers, if `model`, which has this domain, takes them all."""
@@ -79,28 +88,34 @@ class Domain:
         if len(set(map(len, columns))) > 1:
             lengths = " and ".join(str(len(column)) for column in columns)
             raise InputError(f"the operand sequences must be of equal length; got {lengths}")
-        if self.operation is DIVIDE and 0 in columns[1]:
+        if self.operation.divides and 0 in columns[1]:
             raise ZeroDivisionError("division by zero" + _where(columns[1].index(0), columns))
-        # Plain spans hold every problem if they hold the extremes, and those are quick to find.
-        plain = not (self.ordered or any(span.size for span in self.spans))
-        if columns[0] and not (plain and all(self.covers(list(map(end, columns))) for end in (min, max))):
+        if columns[0] and not self._covers_extremes(columns):
             for index, problem in enumerate(zip(*columns, strict=True)):
                 if not self.covers(problem):
                     raise self._refusal(model, problem, _where(index, columns))
         return columns
+
+    def _covers_extremes(self, columns: Columns) -> bool:
+        """Plain spans hold every problem if they hold the extremes, and those are quick to find."""
+        if self.ordered or any(span.size for span in self.spans):
+            return False
+        return self.covers(list(map(min, columns))) and self.covers(list(map(max, columns)))
 
     def _refusal(self, model: str, problem: Sequence[Any], where: str) -> InputError:
         given = " and ".join(
             f"({', '.join(map(excerpt, operand))})" if isinstance(operand, tuple) else excerpt(operand)
             for operand in problem
         )
+        return InputError(f"{model} takes operands {self}; got {given}{where}.{self._advice(problem)}")
+
+    def _advice(self, problem: Sequence[Any]) -> str:
         if self.operation not in ARITHMETIC:
-            advice = "The long.* models work on integers of any length"
-        elif max(map(abs, problem)) > _LONGEST:
-            advice = f"No model takes more than the {MAX_DIGITS:,} digits of long.{self.operation.name}"
-        else:
-            advice = f"long.{self.operation.name} covers them"
-        return InputError(f"{model} takes operands {self}; got {given}{where}. {advice}.")
+            is_own_task = self.trained_to is not None
+            return "" if is_own_task else " The long.* models work on integers of any length."
+        if max(map(abs, problem)) > _LONGEST:
+            return f" No model takes more than the {MAX_DIGITS:,} digits of long.{self.operation.name}."
+        return f" long.{self.operation.name} covers them."
 
 
 def _where(index: int, columns: Columns) -> str:

@@ -5,15 +5,35 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+Answer = int | tuple[int, ...] | None
+"""None where a network left no readable answer."""
+
 
 @dataclass(frozen=True)
 class Operation:
+    """What a task computes: `Operation("twice a plus b", "@", lambda a, b: 2 * a + b)`."""
+
     name: str
     symbols: str
-    """The signs that ask for it in an expression, if any do."""
+    """The signs that ask for it in a problem, if any do. Without one, a problem is written `a @ b`."""
     oracle: Callable[..., Any]
+    """From Python integers to the right answer: an integer, or a tuple with one for each of `parts`."""
     parts: tuple[str, ...] = ("answer",)
     """The names of the numbers in an answer."""
+    divides: bool = False
+    """Whether b must not be zero."""
+
+    @property
+    def sign(self) -> str:
+        """What stands between the operands of a written problem."""
+        return self.symbols[:1] or "@"
+
+    def is_asked_by(self, symbol: str) -> bool:
+        return symbol in self.symbols or symbol == self.sign
+
+    def part(self, symbol: str, answer: Answer) -> int | None:
+        """The part of `answer` that `symbol` asks for: the first sign asks for the first part, and so on."""
+        return answer[max(self.symbols.find(symbol), 0)] if isinstance(answer, tuple) else answer
 
 
 def truncated_divmod(a: int, b: int) -> tuple[int, int]:
@@ -25,7 +45,7 @@ def truncated_divmod(a: int, b: int) -> tuple[int, int]:
 ADD = Operation("add", "+", operator.add)
 SUBTRACT = Operation("subtract", "-", operator.sub)
 MULTIPLY = Operation("multiply", "*", operator.mul)
-DIVIDE = Operation("divide", "/%", truncated_divmod, ("quotient", "remainder"))
+DIVIDE = Operation("divide", "/%", truncated_divmod, ("quotient", "remainder"), divides=True)
 
 ARITHMETIC = (ADD, SUBTRACT, MULTIPLY, DIVIDE)
 BY_SYMBOL = {symbol: operation for operation in ARITHMETIC for symbol in operation.symbols}

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Columns, Domain, Span
-from arith_zoo.core.errors import InputError, look_up, require
+from arith_zoo.core.errors import InputError, excerpt, look_up, require
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.splits import SPLITS, distinct_pairs, in_split
 
@@ -46,14 +47,18 @@ class Selection:
     """In place of a sample, every pair of these numbers."""
 
     def __post_init__(self) -> None:
+        for name in ("count", "seed", "max_operand", "max_digits", "hard"):
+            if (value := getattr(self, name)) is not None or name in ("count", "seed"):
+                object.__setattr__(self, name, _whole(name, value))
         require(1 <= self.count <= MAX_PROBLEMS, "count", f"between 1 and {MAX_PROBLEMS:,}")
         require(self.seed >= 0, "seed", "0 or more")
         require((self.max_operand or 0) >= 0, "max_operand", "0 or more")
         if self.split is not None:
             look_up("split", self.split, SPLITS)
         for name in LISTS:
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, tuple(getattr(self, name)))
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, tuple(_whole(name, each) for each in np.ravel(np.array(value, object))))
+                require(bool(getattr(self, name)), name, "one or more whole numbers")
         require(
             len(self.operands or ()) ** 2 <= MAX_PROBLEMS, "operands", f"at most {math.isqrt(MAX_PROBLEMS):,} numbers"
         )
@@ -69,6 +74,14 @@ class Selection:
     def changed(self) -> dict[str, Any]:
         """The fields that differ from their defaults."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+    def narrowed(self, **given: Any) -> "Selection":
+        """These problems, changed by the fields that a user gave. A new kind of problem replaces this kind."""
+        if given.keys() <= {"count", "seed", "split"}:
+            return replace(self, **{"exhaustive": self.exhaustive and "count" not in given, **given})
+        # A sample keeps to this split; a complete list stays complete.
+        complete = given.get("exhaustive") or "hard" in given or "operands" in given
+        return Selection(**{"split": None if complete else self.split, **given})
 
     def sample(self, count: int) -> "Selection":
         """At most `count` problems of the same kind."""
@@ -87,8 +100,9 @@ class Selection:
         if self.split is not None and domain.trained_to is None:
             raise InputError("this model was not trained on a split of its problems, so it has none to choose")
         longest = min(span.high for span in domain.spans) if self.hard else max(span.high for span in domain.spans)
-        for length in filter(lambda n: n is not None, [*(self.digits or ()), self.max_digits, self.hard]):
-            fits = length is not None and 1 <= length <= longest.bit_length() and 10 ** (length - 1) <= longest
+        most_digits = len(to_text(longest, domain.base))
+        for length in [*(self.digits or ()), self.max_digits, self.hard]:
+            fits = length is None or 1 <= length <= most_digits
             require(fits, "an operand's length", f"at least 1 and within the domain, which is {domain}")
         if self.hard or self.operands is not None:
             two_numbers = len(domain.spans) == 2 and not domain.spans[0].size
@@ -96,7 +110,7 @@ class Selection:
         if self.operands is not None:
             return self._kept(domain, product(dict.fromkeys(self.operands), repeat=2))
         if self.hard:
-            return self._kept(domain, hard_cases(self.hard, signed=domain.spans[0].low < 0))
+            return self._kept(domain, hard_cases(self.hard, signed=domain.spans[0].low < 0, base=domain.base))
         limit = self.max_operand
         spans = [s if limit is None else Span(max(s.low, -limit), min(s.high, limit), s.size) for s in domain.spans]
         if self.exhaustive:
@@ -130,8 +144,8 @@ class Selection:
         def number(span: Span, length: int | None) -> int:
             if length is None:
                 return rng.randint(span.low, span.high)
-            least = 10 ** (length - 1) if length > 1 else 0
-            magnitude = rng.randint(least, max(least, min(10**length - 1, span.high)))
+            least = domain.base ** (length - 1) if length > 1 else 0
+            magnitude = rng.randint(least, max(least, min(domain.base**length - 1, span.high)))
             return -magnitude if span.low < 0 and rng.random() < 0.5 else magnitude
 
         def operand(index: int) -> Any:
@@ -142,6 +156,16 @@ class Selection:
         # Rounds of a fixed size make a smaller count a prefix of a larger one.
         while kept := list(self._kept(domain, (tuple(map(operand, range(len(spans)))) for _ in range(512)))):
             yield from kept
+
+
+def _whole(name: str, value: Any) -> int:
+    """A float such as 1e3 counts, if it is whole."""
+    is_whole = isinstance(value, (int, np.integer)) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not is_whole:
+        raise InputError(
+            f"{name} must be {'whole numbers' if name in LISTS else 'a whole number'}; got {excerpt(value)}"
+        )
+    return int(value)
 
 
 def _every_problem(spans: list[Span]) -> Iterator[Problem]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arith_zoo.core.digits import Array
+from arith_zoo.core.digits import Array, to_text
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import look_up
 
@@ -33,6 +33,7 @@ def draw_pairs(
     split: str,
     short_share: float = 0.0,
     domain: Domain | None = None,
+    base: int = 10,
 ) -> tuple[Array, Array]:
     """`count` independent pairs of `split`, uniform on 0..highest, or on the part of that in `domain`.
 
@@ -40,11 +41,12 @@ def draw_pairs(
     hardly ever give a short one.
     """
     ends = _ends(highest, domain)
+    lengths = [len(to_text(end - 1, base)) for end in ends]
     pairs = np.empty((2, 0), np.int64)
     while pairs.shape[1] < count:
         drawn = np.stack([rng.integers(0, end, count) for end in ends])
-        cut = drawn % 10 ** np.stack([rng.integers(1, len(str(end - 1)) + 1, count) for end in ends])
-        drawn = np.where(rng.random(count) < short_share, cut, drawn)
+        kept_digits = np.stack([rng.integers(1, length + 1, count) for length in lengths])
+        drawn = np.where(rng.random(count) < short_share, drawn % base**kept_digits, drawn)
         pairs = np.concatenate([pairs, drawn[:, admitted(drawn[0], drawn[1], split, domain)]], axis=1)
     return pairs[0, :count], pairs[1, :count]
 
@@ -60,7 +62,11 @@ def distinct_pairs(
         share /= 2
     # The surplus is over ten standard deviations of the number that land in the split.
     enough = int((count + 10 * count**0.5 + 100) / share)
-    a, b = np.divmod(rng.choice(a_end * b_end, min(enough, a_end * b_end), replace=False), b_end)
+    if a_end * b_end < 2**63:
+        a, b = np.divmod(rng.choice(a_end * b_end, min(enough, a_end * b_end), replace=False), b_end)
+    else:
+        # Too many pairs to number, and so many that a repeat is all but impossible.
+        a, b = rng.integers(a_end, size=enough), rng.integers(b_end, size=enough)
     kept = np.flatnonzero(admitted(a, b, split, domain))[:count]
     return a[kept], b[kept]
 

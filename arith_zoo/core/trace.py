@@ -36,10 +36,10 @@ class Trace:
     @property
     def labels(self) -> list[str]:
         """`roles`, told apart: a, b, carry1, partial1 and so on."""
-        labels = [
-            role + str(self.roles[: index + 1].count(role)) * (self.roles.count(role) > 1)
-            for index, role in enumerate(self.roles)
-        ]
+        labels = []
+        for index, role in enumerate(self.roles):
+            rank = self.roles[: index + 1].count(role)
+            labels.append(f"{role}{rank}" if self.roles.count(role) > 1 else role)
         return [{"operand1": "a", "operand2": "b"}.get(label, label) for label in labels]
 
     def before(self, step: int | Array) -> Array:
@@ -55,13 +55,6 @@ class Trace:
         read = np.zeros(self.written_at.shape, bool)
         read[tuple(self.reads[self.reads[:, 0] == step, 1:].T)] = True
         return read
-
-    def _repr_html_(self) -> str:
-        """The written method on the first problem."""
-        from arith_zoo.core.replay import Replay
-
-        steps = ((self.written(step)[0], None) for step in range(self.steps))
-        return Replay.of("The written method", self, steps)._repr_html_()
 
     def _per_problem(self, step: int | Array) -> Array:
         return np.reshape(step, (-1, *[1] * self.written_at.ndim))

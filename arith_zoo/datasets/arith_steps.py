@@ -1,24 +1,20 @@
 """Worked steps as a TFDS dataset, generated offline from the same tasks that training uses."""
 
-import math
+import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow_datasets as tfds
 
-from arith_zoo.core.digits import Array, one_hot
-from arith_zoo.core.splits import distinct_pairs
-from arith_zoo.core.task import Task
-from arith_zoo.grid.layout import SYMBOLS
-from arith_zoo.grid.tasks import GridTask
-from arith_zoo.tasks import ALL_TASKS
+from arith_zoo.core.digits import one_hot
+from arith_zoo.tasks import built_in
+from arith_zoo.tasks.task import Task
 
-_FEATURES = ("a", "b", "step", "board", "target")
-Example = tuple[int, int, int, Array, Array]
-
-# Modest, because TFDS writes and reads more slowly than a network trains; `StepSampler` has no end.
+# Modest, because TFDS writes and reads boards more slowly than a network trains on them.
 _EXAMPLES = {"train": 70_000, "validation": 7_000, "test": 7_000}
+_PROBLEMS = {"train": 200_000, "validation": 10_000, "test": 10_000}
 
 _DESCRIPTION = """\
 Written arithmetic, one step at a time. An example is a board of one-hot digits and the cells that the next
@@ -35,55 +31,74 @@ _CITATION = """\
 """
 
 
-def _describe(task: Task) -> str:
-    return f"{task.operation.name} on operands {f'0..{task.highest}' if isinstance(task, GridTask) else task.domain}"
+@dataclass(eq=False, kw_only=True)
+class TaskConfig(tfds.core.BuilderConfig):
+    task: Task
+    problems: bool
+    """Whether a record is only a problem's operands, which `expand` works into steps."""
+
+
+def _config(task: Task, problems: bool) -> TaskConfig:
+    # A name is a folder of prepared data, so two different tasks never share one.
+    if not built_in.is_built_in(task):
+        name = f"{task.name}_{task.fingerprint}"
+    else:
+        name = task.name if task.base == 10 else f"{task.name}_base{task.base}"
+    domain = task.domain
+    operands = domain if domain.spans[0].high == domain.trained_to else f"0..{domain.trained_to}"
+    return TaskConfig(
+        name=f"{name}_problems" if problems else name,
+        description=f"{task.operation.name} on operands {operands}{', as problems to expand' if problems else ''}",
+        task=task,
+        problems=problems,
+    )
 
 
 class ArithSteps(tfds.core.GeneratorBasedBuilder):
     VERSION = tfds.core.Version("1.0.0")
     RELEASE_NOTES: ClassVar[dict[str, str]] = {"1.0.0": "Boards and targets as one-hot float32."}
     BUILDER_CONFIGS: ClassVar[list[tfds.core.BuilderConfig]] = [
-        tfds.core.BuilderConfig(name=name, description=_describe(task)) for name, task in ALL_TASKS.items()
+        _config(task, problems) for problems in (False, True) for task in built_in.TASKS.values()
     ]
 
     def _info(self) -> tfds.core.DatasetInfo:
-        task = ALL_TASKS[self.builder_config.name]
-        if isinstance(task, GridTask):
-            shapes = [(*task.canvas, *task.output_cells, len(SYMBOLS))] * 2
-        else:
-            shapes = [(*task.input_cells, 10), (*task.output_cells, 10)]
-        boards = [tfds.features.Tensor(shape=each, dtype=np.float32, encoding="zlib") for each in shapes]
-        features = dict(zip(_FEATURES, [np.int64, np.int64, np.int64, *boards], strict=True))
+        config = self.builder_config
+        features: dict[str, Any] = {"a": np.int64, "b": np.int64}
+        if not config.problems:
+            features["step"] = np.int64
+            for name, cells in zip(("board", "target"), config.task.record_cells, strict=True):
+                shape = (*cells, len(config.task.alphabet))
+                features[name] = tfds.features.Tensor(shape=shape, dtype=np.float32, encoding="zlib")
         return tfds.core.DatasetInfo(
             builder=self,
             description=_DESCRIPTION,
             citation=_CITATION,
             license="MIT",
             features=tfds.features.FeaturesDict(features),
-            supervised_keys=("board", "target"),
+            supervised_keys=None if config.problems else ("board", "target"),
         )
 
     def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
         return {split: self._generate_examples(split) for split in _EXAMPLES}
 
     def _generate_examples(self, split: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        task = ALL_TASKS[self.builder_config.name]
-        for example in _one_step_each(task, split) if isinstance(task, GridTask) else _every_step(task, split):
-            yield "_".join(map(str, example[:3])), dict(zip(_FEATURES, example, strict=True))
+        task = self.builder_config.task
+        if self.builder_config.problems:
+            for a, b in zip(*task.different_pairs(_PROBLEMS[split], split), strict=True):
+                yield f"{a}_{b}", {"a": a, "b": b}
+            return
+        records = task.dataset_records(_EXAMPLES[split], split)
+        for a, b, step, board, target in zip(*records.values(), strict=True):
+            boards = {"board": one_hot(board, task.alphabet), "target": one_hot(target, task.alphabet)}
+            yield f"{a}_{b}_{step}", {"a": a, "b": b, "step": step, **boards}
 
 
-def _every_step(task: Task, split: str) -> Iterator[Example]:
-    a, b = distinct_pairs(np.random.default_rng(0), _EXAMPLES[split] // task.steps, task.highest, split, task.domain)
-    for step in range(task.steps):
-        for x, y, board, target in zip(a, b, *task.examples(a, b, step), strict=True):
-            yield x, y, step, one_hot(board), one_hot(target)
+def builder(
+    task: str | Task, *, problems: bool = False, data_dir: str | os.PathLike[str] | None = None
+) -> tfds.core.DatasetBuilder:
+    """The TFDS builder of any task, in any base: call its `download_and_prepare`, and then `as_dataset`.
 
-
-def _one_step_each(task: GridTask, split: str) -> Iterator[Example]:
-    """A whole board teaches many cells at once, so larger boards come in smaller numbers."""
-    rng = np.random.default_rng(0)
-    count = max(1, _EXAMPLES[split] // max(5, math.prod(task.canvas) // 20))
-    a, b = task.draw(rng, count, split, short_share=0.5)
-    for x, y in dict.fromkeys(task.admitted(zip(a.tolist(), b.tolist(), strict=True))):
-        step, board, target = task.whole_boards(x, y, rng.random())
-        yield x, y, step, one_hot(board, SYMBOLS), one_hot(target, SYMBOLS)
+    With `problems`, a record is one problem, for `expand`.
+    """
+    config = _config(built_in.task(task), problems)
+    return ArithSteps(config=config.name if config.name in ArithSteps.builder_configs else config, data_dir=data_dir)

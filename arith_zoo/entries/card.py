@@ -5,17 +5,19 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arith_zoo.core.files import parse_json, reading, write_json
 from arith_zoo.core.metrics import Rate
-from arith_zoo.core.recipe import Recipe
 from arith_zoo.core.selection import Selection
+from arith_zoo.core.storage import parse_json, reading, write_json
 from arith_zoo.entries.recipes import FAMILIES
+from arith_zoo.training.recipe import Recipe
 
 if TYPE_CHECKING:
     import keras
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD = "card.json"
+BUILT_IN: dict[str, Any] = {"own_task": None, "own_network": None}
+"""All that version 1 of a card or a run lacks: it could hold no task or network of a user's."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,12 @@ class Result:
 @dataclass(frozen=True)
 class Card:
     recipe: Recipe
+    own_task: str | None
+    """The fingerprint of the task, if it is not built in."""
+    own_network: str | None
+    """The name of the network's builder, if it is not the recipe's. Nothing is ever imported by it."""
+    domain: str
+    parts: dict[str, str]
     commit: str | None
     libraries: dict[str, str]
     hardware: str
@@ -57,8 +65,6 @@ class Card:
         derived = {
             "name": recipe.name,
             "family": recipe.family,
-            "domain": str(recipe.domain),
-            "parts": recipe.parts,
             "status": self.status,
             "seed": getattr(recipe, "seed", None),
         }
@@ -70,7 +76,7 @@ class Card:
     @classmethod
     def read(cls, folder: Path) -> "Card":
         with reading(folder / CARD):
-            stored = parse_json((folder / CARD).read_bytes(), FORMAT_VERSION)
+            stored = BUILT_IN | parse_json((folder / CARD).read_bytes(), FORMAT_VERSION)
             stored["recipe"] = FAMILIES[stored["family"]](**stored["recipe"])
             stored["results"] = {
                 label: Result(Selection(**report.pop("selection")), report)

@@ -24,7 +24,7 @@ def cards() -> dict[str, Card]:
 
 def kinds(card: Card) -> str:
     """What the entry's parts are: learned, constructed, wiring."""
-    return ", ".join(kind for kind in ("learned", "constructed", "wiring") if kind in card.recipe.parts.values())
+    return ", ".join(kind for kind in ("learned", "constructed", "wiring") if kind in card.parts.values())
 
 
 def as_flags(selection: Selection) -> str:
@@ -42,7 +42,7 @@ def readme() -> str:
     rows = [
         [
             f"[`{name}`](../docs/cards/{name}.md)",
-            *(str(card.recipe.domain), kinds(card), card.status, f"{card.parameters:,}"),
+            *(card.domain, kinds(card), card.status, f"{card.parameters:,}"),
             f"{card.headline.wrong.k:,} of {card.headline.wrong.n:,}",
         ]
         for name, card in cards().items()

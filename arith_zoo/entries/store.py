@@ -2,15 +2,19 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.errors import InputError, unknown
-from arith_zoo.core.files import reading
-from arith_zoo.core.recipe import Recipe
-from arith_zoo.core.solver import Solver
+from arith_zoo.core.storage import reading, user_path
+from arith_zoo.entries import recipes
 from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.entries.recipes import RECIPES
+from arith_zoo.families.entry import Entry
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks import built_in
+from arith_zoo.tasks.task import Task
 
 if TYPE_CHECKING:
     import keras
@@ -25,6 +29,8 @@ ZOO = _PACKAGE / "zoo" if (_PACKAGE / "zoo").is_dir() else _PACKAGE.parent / "zo
 """Inside the package when installed, and beside it in a checkout."""
 
 Source = str | os.PathLike[str]
+Tasks = str | Task | Sequence[Task] | None
+"""A run's task, or a list of tasks among which it may be."""
 
 
 def retired(name: str) -> Path:
@@ -32,20 +38,20 @@ def retired(name: str) -> Path:
     return ZOO / f".old.{name}"
 
 
-def _entry(name: str) -> Path:
+def _published(name: str) -> Path:
     return retired(name) if retired(name).is_dir() and not (ZOO / name).is_dir() else ZOO / name
 
 
 def names() -> list[str]:
     """The name of every zoo entry."""
-    return [name for name in RECIPES if _entry(name).is_dir()]
+    return [name for name in RECIPES if _published(name).is_dir()]
 
 
 def locate(source: Source) -> Path:
     """The folder of a zoo name or of a finished run. A zoo name wins over a folder of that name."""
     if source in names():
-        return _entry(str(source))
-    folder = Path(source).expanduser()
+        return _published(str(source))
+    folder = user_path(source)
     if not os.path.isdir(folder):
         if isinstance(source, os.PathLike) or os.sep in source or os.path.exists(folder):
             raise InputError(f"{str(folder)[:200]} is not a folder; give a zoo name or the folder of a run")
@@ -66,26 +72,50 @@ def path(name: Source) -> Path:
     folder = locate(name)
     with reading(folder / MODEL):
         if name in RECIPES and "keras" in sys.modules:
-            RECIPES[str(name)].register_layers()
+            recipes.entry(RECIPES[str(name)]).register_layers()
     return folder / MODEL
 
 
-def read_model(folder: Path, recipe: Recipe) -> "keras.Model":
+def entry(name: Source, task: Tasks = None) -> Entry[Any]:
+    """What a zoo name or a finished run was made from. It imports neither Keras nor anything that the run names."""
+    stored = card(name)
+    wanted = vars(stored.recipe).get("task")
+    if isinstance(task, (list, tuple)):
+        named = [each for each in task if stored.own_task and each.name == wanted]
+        task = min(named, key=lambda each: each.fingerprint != stored.own_task, default=None)
+    if task is None and stored.own_task:
+        raise InputError(
+            f"{name} is a run of the task {wanted!r}, which is not built in. Supply it: in Python,"
+            " arith_zoo.load(folder, task=my_task), and on the command line, --module=FILE, the file that defines it"
+        )
+    if task is None:
+        return recipes.entry(stored.recipe)
+    given = built_in.task(task, vars(stored.recipe).get("base") if isinstance(task, str) else None)  # type: ignore[arg-type]
+    if given.name != wanted:
+        raise InputError(f"{name} is a run of {f'the task {wanted!r}' if wanted else 'no task'}, not of {given.name!r}")
+    if given.fingerprint != (stored.own_task or built_in.task(given.name, vars(stored.recipe)["base"]).fingerprint):
+        raise InputError(f"{name} learned another task called {wanted!r}: its base, range or written method differs")
+    return recipes.entry(stored.recipe, given)
+
+
+def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
     """The stored model, whatever its weights."""
-    import keras
-
     from arith_zoo.runtime.compiled import precision
+    from arith_zoo.runtime.keras_files import UnknownLayer, read_keras
 
-    recipe.register_layers()
-    with reading(folder / MODEL), precision(recipe.float64):
-        return keras.models.load_model(folder / MODEL, compile=False, safe_mode=True)
+    made_from.register_layers()
+    with reading(folder / MODEL, passing=UnknownLayer), precision(made_from.float64):
+        return read_keras(folder / MODEL)
 
 
-def load(name: Source) -> Solver:
-    """The solver of a zoo name, or of the folder that a training run wrote."""
-    folder = locate(name)
-    stored = Card.read(folder)
-    model = read_model(folder, stored.recipe)
-    if weights_hash(model) != stored.weights_sha256:
+def load(name: Source, task: Tasks = None) -> Solver:
+    """The solver of a zoo name, or of the folder that a training run wrote.
+
+    Args:
+        task: the run's task, where it is not built in. Any custom layers must be defined before the call.
+    """
+    folder, made_from = locate(name), entry(name, task)
+    model = read_model(folder, made_from)
+    if weights_hash(model) != Card.read(folder).weights_sha256:
         raise InputError(f"{folder / MODEL} is damaged: its weights do not match the hash in {CARD}")
-    return stored.recipe.solver(model)
+    return made_from.solver(model)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import Array
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.splits import distinct_pairs
@@ -14,11 +13,12 @@ from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.reproduction import methods
 from arith_zoo.reproduction.experiment import Experiment, Row, pooled
 from arith_zoo.reproduction.verdicts import NOT_REPRODUCED, REPRODUCED, accuracy, verdict
+from arith_zoo.tasks.built_in import BOARD_TASKS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TASK = TASKS["mul7"]
+_TASK = BOARD_TASKS["mul7"]
 # Neurons dropped: accuracy on any digits, then the mean, deviation, least and most on the targeted ones.
 _PAPER = {
     0: (99.9, 99.9, 0.17, 99.5, 99.9),
@@ -67,7 +67,7 @@ def targeted_steps(split: str) -> list[Array]:
 def _measure(folder: Path) -> Row:
     import keras
 
-    from arith_zoo.board.networks import decode, encode
+    from arith_zoo.runtime.encoding import decode, encode
 
     model, rng = store.load(folder).model, np.random.default_rng(0)
     last = model.get_layer("scores").input
@@ -75,10 +75,12 @@ def _measure(folder: Path) -> Row:
 
     def activations(cases: Array) -> tuple[Array, Array]:
         boards, due = _TASK.examples(*cases)
-        return keras.ops.convert_to_numpy(body(encode(boards))), due
+        return keras.ops.convert_to_numpy(body(encode(boards, _TASK.alphabet))), due
 
     def wrong(hidden: Array, due: Array, dropped: Array) -> list[int]:
-        written = decode(head(np.where(np.isin(np.arange(hidden.shape[1]), dropped), 0, hidden)), _TASK.threshold)
+        written = decode(
+            head(np.where(np.isin(np.arange(hidden.shape[1]), dropped), 0, hidden)), _TASK.alphabet, _TASK.threshold
+        )
         return [int((keras.ops.convert_to_numpy(written) != due).any(axis=(1, 2)).sum()), len(due)]
 
     usual, any_test = activations(_any_steps("validation"))[0].mean(axis=0), activations(_any_steps("test"))

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.metrics import Rate, percent
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
@@ -14,12 +13,13 @@ from arith_zoo.entries.recipes import resolve
 from arith_zoo.reproduction import methods
 from arith_zoo.reproduction.experiment import Experiment, Row, examples, labelled, pooled
 from arith_zoo.reproduction.verdicts import NOT_REPRODUCED, REPRODUCED, error
+from arith_zoo.tasks.built_in import BOARD_TASKS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_STEPS = TASKS["mul7"].steps
-_FIRST_ADDITION = _STEPS - TASKS["mul7"].width
+_STEPS = BOARD_TASKS["mul7"].steps
+_FIRST_ADDITION = _STEPS - BOARD_TASKS["mul7"].width
 _KINDS = {"multiplication steps": slice(_FIRST_ADDITION), "addition steps": slice(_FIRST_ADDITION, None)}
 _NAMES = {"mul7.uniform": "Without active learning", "mul7.active": "With active learning"}
 _LAST_EPOCHS = 10

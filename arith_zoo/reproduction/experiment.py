@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.metrics import Rate, Report
-from arith_zoo.core.recipe import Recipe
+from arith_zoo.training.recipe import Recipe
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,15 +4,15 @@ import time
 from functools import cache
 from pathlib import Path
 
-from arith_zoo.baselines.recipes import SequenceRecipe
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, percent
 from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.entries.recipes import RECIPES
+from arith_zoo.families.baselines.recipes import SequenceRecipe
 from arith_zoo.reproduction.experiment import Experiment, Row, counts, examples, labelled, pooled
+from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
 
 _GIVEN = {
     "lstm.mul7": "answers only",
@@ -27,13 +27,13 @@ _GIVEN = {
 }
 _DRAWS = {1: 2000, 2: 2000, 3: 2000, 4: 2000, 7: 1000, 20: 200, 100: 10}
 _TIMED = 4
-_BOARD = TASKS["mul7"]
+_BOARD = BOARD_TASKS["mul7"]
 
 
 @cache
 def _problems(digits: int) -> Columns:
     """Different pairs that no model trained on."""
-    domain = _BOARD.domain if digits <= len(str(_BOARD.highest)) else RECIPES["grid.multiply"].domain
+    domain = _BOARD.domain if digits <= len(str(_BOARD.highest)) else GRID_TASKS["grid_multiply"].domain
     (drawn,) = Selection(_DRAWS[digits], "test", digits=(digits,)).batches(domain)
     return tuple(map(list, zip(*dict.fromkeys(zip(*drawn, strict=True)), strict=True)))
 

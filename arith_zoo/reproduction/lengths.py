@@ -8,7 +8,7 @@ from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.reproduction.experiment import Experiment, Row, counts, labelled, pooled
 from arith_zoo.reproduction.verdicts import accuracy, judged
-from arith_zoo.workflows.evaluation import measure
+from arith_zoo.solving.measuring import measure
 
 _PROBLEMS = {"circuit": dict.fromkeys(range(2, 8), 2000), "long": {7: 2000, 30: 1000, 100: 200, 300: 40, 1000: 10}}
 """By the operands' digits."""

@@ -9,7 +9,7 @@ from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.entries.recipes import resolve
 from arith_zoo.reproduction.experiment import Experiment, Row, counts, examples, labelled, pooled
 from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, error, judged
-from arith_zoo.workflows.evaluation import measure
+from arith_zoo.solving.measuring import measure
 
 _SCHEDULE = {BETTER: "probably our decaying learning rate"}
 _PER_DIGIT = {NOT_REPRODUCED: "the paper's figure looks like an error per digit"}

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arith_zoo.board.tasks import TASKS
 from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.splits import distinct_pairs
 from arith_zoo.core.trace import Trace
@@ -14,11 +13,12 @@ from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.reproduction import methods
 from arith_zoo.reproduction.experiment import Experiment, Row, pooled
 from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, accuracy, judged
+from arith_zoo.tasks.built_in import BOARD_TASKS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TASK = TASKS["mul7"]
+_TASK = BOARD_TASKS["mul7"]
 _PAPER = {0: 99.97, 25: 89.9, 50: 82.4, 75: 77.0, 100: 72.7}
 _REASONS = {
     BETTER: "probably our decaying learning rate",
@@ -36,11 +36,13 @@ def with_noise(trace: Trace, step: int, share: float, rng: np.random.Generator) 
 
 
 def _measure(folder: Path) -> Row:
-    from arith_zoo.board.networks import decode, encode
     from arith_zoo.runtime.compiled import compile_function
+    from arith_zoo.runtime.encoding import decode, encode
 
     model, rng = store.load(folder).model, np.random.default_rng(0)
-    write = compile_function(model, lambda boards: decode(model(encode(boards)), _TASK.threshold))
+    write = compile_function(
+        model, lambda boards: decode(model(encode(boards, _TASK.alphabet)), _TASK.alphabet, _TASK.threshold)
+    )
     trace = _TASK.trace(*distinct_pairs(rng, _PAIRS, _TASK.highest, "test"))
     row: Row = {"shown": []}
     for level in _PAPER:

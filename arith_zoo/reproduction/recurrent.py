@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from arith_zoo.baselines.recipes import SequenceRecipe
 from arith_zoo.core.domain import Domain, Span
 from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
+from arith_zoo.families.baselines.recipes import SequenceRecipe
 from arith_zoo.reproduction.experiment import Experiment, Row, counts, examples, labelled, pooled
 from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, accuracy, judged
 

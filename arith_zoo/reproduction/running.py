@@ -7,12 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from arith_zoo.core.errors import InputError, needs_extra
-from arith_zoo.core.files import parse_json, reading, replacing, write_text
-from arith_zoo.core.recipe import Recipe
-from arith_zoo.entries import recipes, store
+from arith_zoo.core.storage import parse_json, reading, replacing, write_text
+from arith_zoo.entries import recipes, runs, store
 from arith_zoo.entries.card import CARD
 from arith_zoo.reproduction.experiment import Experiment, Row
-from arith_zoo.workflows import runs
+from arith_zoo.training.recipe import Recipe
 
 FORMAT_VERSION = 1
 
@@ -82,7 +81,7 @@ def record(experiment: Experiment, out: Path, plan: dict[Path, Recipe], settings
         if not (settings and name in experiment.trained):
             rows.append(_measured(experiment, name, store.locate(name), published=True))
     for folder, recipe in plan.items():
-        if (folder / CARD).exists() and runs.is_finished(recipe, folder):
+        if (folder / CARD).exists() and runs.is_finished(recipes.entry(recipe), folder):
             rows.append(_measured(experiment, folder.parent.name, folder, published=False))
     labels = list(dict.fromkeys([*experiment.published, *experiment.trained]))
     latest = {(labels.index(row["label"]), row["seed"] or 0): row for row in rows}

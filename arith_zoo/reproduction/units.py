@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from arith_zoo.baselines.recipes import UnitRecipe
 from arith_zoo.core.digits import Array
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
-from arith_zoo.entries import store
+from arith_zoo.entries import recipes, store
 from arith_zoo.entries.catalogue import markdown_table
+from arith_zoo.families.baselines.recipes import UnitRecipe
 from arith_zoo.reproduction.experiment import Experiment, Row, examples, labelled, pooled
 from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, accuracy, error, judged
 
@@ -28,11 +28,11 @@ _REASONS = {
 
 
 def _measure(folder: Path) -> Row:
-    from arith_zoo.baselines.units import exact, outputs
+    from arith_zoo.families.baselines.units import exact, outputs
 
     solver, recipe = store.load(folder), store.card(folder).recipe
     unit = UnitRecipe(recipe.name)
-    (problems,) = Selection(exhaustive=True).batches(unit.domain)
+    (problems,) = Selection(exhaustive=True).batches(recipes.entry(unit).domain)
     pairs: Array = np.array(problems)
     if isinstance(recipe, UnitRecipe):
         distance = abs(outputs(solver.model, problems) - exact(unit.operation, *pairs))

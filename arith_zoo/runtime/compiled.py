@@ -33,7 +33,7 @@ def compile_function(
 ) -> Compiled:
     """`function` from NumPy arrays to NumPy arrays. Each call reads the model's current weights.
 
-    XLA compiles once for each input shape, so callers keep shapes few with `bucket`. Given a
+    XLA compiles once for each input shape, so callers keep shapes few with `in_batches`. Given a
     `signature`, TensorFlow instead builds one plain graph for all shapes.
     """
     if on_jax():
@@ -63,11 +63,6 @@ def compile_function(
             return keras.tree.map_structure(np.asarray, run(*inputs))
 
     return call
-
-
-def bucket(size: int) -> int:
-    """The least power of two that holds `size`."""
-    return 1 << (size - 1).bit_length()
 
 
 def in_batches(function: Compiled, inputs: Sequence[Array], most: int, *, pad: bool = True) -> Any:

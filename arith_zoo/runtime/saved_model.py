@@ -1,5 +1,7 @@
 """Export to TensorFlow's SavedModel format, which runs without Keras or this package."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +9,14 @@ import keras
 
 from arith_zoo.core.digits import Tensor
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.solver import Solver
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A signature of the SavedModel."""
+
+    function: Callable[..., Any]
+    inputs: Sequence[Any]
 
 
 def require_tensorflow() -> None:
@@ -15,11 +24,9 @@ def require_tensorflow() -> None:
         raise InputError("publishing exports a SavedModel, so it needs KERAS_BACKEND=tensorflow")
 
 
-def export(solver: Solver, folder: Path) -> Any:
-    """Write `serve`, one call of the model, and the solver's `solve` if it has one. Returns the reloaded copy."""
+def export(model: keras.Model, endpoint: Endpoint | None, folder: Path) -> Any:
+    """Write `serve`, one call of the model, and `solve` if there is an `endpoint`. Returns the reloaded copy."""
     import tensorflow as tf
-
-    model = solver.model
 
     def serve(*inputs: Tensor) -> Tensor:
         return model(inputs if len(inputs) > 1 else inputs[0])
@@ -30,7 +37,7 @@ def export(solver: Solver, folder: Path) -> Any:
     specs = [tf.TensorSpec(each.shape, each.dtype, each.name) for each in model.inputs]
     module.serve = tf.function(serve, input_signature=specs, autograph=False)
     signatures = {"serve": module.serve, "serving_default": module.serve}
-    if endpoint := solver.endpoint():
+    if endpoint:
         module.solve = tf.function(endpoint.function, input_signature=endpoint.inputs, autograph=False)
         signatures["solve"] = module.solve
     tf.saved_model.save(module, str(folder), signatures)

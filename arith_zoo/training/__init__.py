@@ -1,1 +1,1 @@
-"""The training loop and its checkpoints, for any family that learns."""
+"""The training loop, its checkpoints, the sampler and active learning."""

@@ -1,16 +1,21 @@
 """A run's whole state in one file, replaced atomically."""
 
 import json
+import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import keras
 import numpy as np
 
-from arith_zoo.core.files import parse_json, reading, replacing
-from arith_zoo.training.course import Row
+from arith_zoo.core.digits import Array
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.storage import parse_json, reading, writing
+from arith_zoo.training.trainer import Row
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass
@@ -20,20 +25,57 @@ class Progress:
     seconds: float = 0.0
 
 
-def _variables(trainer: keras.Model) -> list[keras.Variable]:
+def _told_apart(names: Iterable[str]) -> list[str]:
+    """A name's second use is `name#2`."""
+    uses: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        uses[name] += 1
+        unique.append(name if uses[name] == 1 else f"{name}#{uses[name]}")
+    return unique
+
+
+def _variables(model: keras.Model) -> dict[str, keras.Variable]:
     # The optimizer's include its update count, which is the position in the schedule.
-    return [*trainer.weights, *trainer.optimizer.variables]
+    variables = [*model.variables, *model.optimizer.variables]
+    return dict(zip(_told_apart(each.path for each in variables), variables, strict=True))
 
 
-def save_checkpoint(path: Path, trainer: keras.Model, progress: Progress) -> None:
+def _unnumbered(names: Iterable[str]) -> list[str]:
+    """Keras numbers unnamed layers by how many the process has made, so `dense_3` may come back as `dense_7`."""
+    return _told_apart(re.sub(r"[_#]\d+", "", name) for name in names)
+
+
+def save_checkpoint(path: Path, model: keras.Model, progress: Progress) -> None:
     record = json.dumps({"format_version": FORMAT_VERSION, **asdict(progress)}).encode()
-    with replacing(path) as partial:
-        np.savez(partial, *(variable.numpy() for variable in _variables(trainer)), progress=record)
+    arrays = {name: keras.ops.convert_to_numpy(variable.value) for name, variable in _variables(model).items()}
+    with writing(path) as file:
+        np.savez(file, **arrays, progress=record)
 
 
-def load_checkpoint(path: Path, trainer: keras.Model) -> Progress:
+def load_checkpoint(path: Path, model: keras.Model) -> Progress:
     with reading(path), np.load(path, allow_pickle=False) as stored:
-        progress = Progress(**parse_json(stored["progress"].item(), FORMAT_VERSION))
-        for index, variable in enumerate(_variables(trainer)):
-            variable.assign(stored[f"arr_{index}"])
+        arrays = dict(stored)
+        record = arrays.pop("progress").item()
+        progress = Progress(**parse_json(record, FORMAT_VERSION))
+    variables = _variables(model)
+    if json.loads(record)["format_version"] == 1:
+        # Its arrays are arr_0, arr_1 and so on, in this order.
+        in_order = [*model.weights, *model.optimizer.variables]
+        variables = {f"arr_{index}": variable for index, variable in enumerate(in_order)}
+    elif variables.keys() != arrays.keys():
+        variables = dict(zip(_unnumbered(variables), variables.values(), strict=True))
+        arrays = dict(zip(_unnumbered(arrays), arrays.values(), strict=True))
+    _require_match(path, variables, arrays)
+    for name, variable in variables.items():
+        variable.assign(arrays[name])
     return progress
+
+
+def _require_match(path: Path, variables: dict[str, keras.Variable], arrays: dict[str, Array]) -> None:
+    for name in {**variables, **arrays}:
+        there, here = (tuple(each[name].shape) if name in each else "missing" for each in (arrays, variables))
+        if there != here:
+            raise InputError(
+                f"{path} is of another network ({name} is {there} there and {here} here); choose another folder"
+            )

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arith_zoo.core.errors import needs_extra
-from arith_zoo.training.course import Row
+from arith_zoo.training.trainer import Row
 
 
 @contextmanager

@@ -11,38 +11,38 @@ from tqdm import tqdm
 
 from arith_zoo.core.errors import InputError
 from arith_zoo.training.checkpoint import Progress, load_checkpoint, save_checkpoint
-from arith_zoo.training.course import Course
 from arith_zoo.training.events import event_log
+from arith_zoo.training.trainer import Trainer
 
 CHECKPOINT = "checkpoint.npz"
 
 log = logging.getLogger(__name__)
 
 
-def run_course(course: Course, folder: Path, label: str, *, tensorboard: bool, pause_after: float) -> Progress:
+def run_training(trainer: Trainer, folder: Path, label: str, *, tensorboard: bool, pause_after: float) -> Progress:
     checkpoint = folder / CHECKPOINT
     progress = Progress()
     if checkpoint.exists():
-        progress = load_checkpoint(checkpoint, course.trainer)
-        course.resume_after(progress.history[-1])
+        progress = load_checkpoint(checkpoint, trainer.model)
+        trainer.resume_after(progress.history[-1])
     done, pause_at = len(progress.history), progress.seconds + pause_after
     if done:
-        log.info("Resuming after epoch %d of %d", done, course.epochs)
+        log.info("Resuming after epoch %d of %d", done, trainer.epochs)
     with (
         event_log(folder / "tensorboard", progress.history) if tensorboard else nullcontext() as log_row,
-        tqdm(range(done, course.epochs), desc=label, unit="epoch", initial=done, total=course.epochs) as bar,
+        tqdm(range(done, trainer.epochs), desc=label, unit="epoch", initial=done, total=trainer.epochs) as bar,
     ):
         for epoch in bar:
             started = time.monotonic()
-            row = course.run_epoch(epoch)
-            if not (math.isfinite(row["loss"]) and all(np.isfinite(w).all() for w in course.network.get_weights())):
+            row = trainer.run_epoch(epoch)
+            if not (math.isfinite(row["loss"]) and all(np.isfinite(w).all() for w in trainer.network.get_weights())):
                 raise InputError(
                     f"the loss or a weight is not finite in epoch {epoch + 1}; {folder} keeps the state before it."
                     " Try a lower learning_rate in a new folder."
                 )
             progress.history.append({"epoch": epoch + 1, **row})
             progress.seconds += time.monotonic() - started
-            save_checkpoint(checkpoint, course.trainer, progress)
+            save_checkpoint(checkpoint, trainer.model, progress)
             if log_row:
                 log_row(progress.history[-1])
             bar.set_postfix({name: row[name] for name in row if name == "loss" or name.startswith("val_")})

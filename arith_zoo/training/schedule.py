@@ -1,5 +1,6 @@
 """The learning rate of the networks that train on fresh examples."""
 
+import math
 from typing import Any
 
 import keras
@@ -21,7 +22,7 @@ class LateDecay(keras.optimizers.schedules.LearningRateSchedule):
     @classmethod
     def of(cls, recipe: Any) -> "LateDecay":
         """From a recipe's learning_rate and decay_share, over its epochs, epoch_examples and batch_size."""
-        updates = recipe.epochs * -(-recipe.epoch_examples // recipe.batch_size)
+        updates = recipe.epochs * math.ceil(recipe.epoch_examples / recipe.batch_size)
         return cls(recipe.learning_rate, updates, recipe.decay_share)
 
     def __call__(self, step: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""Expressions and whole files, answered by the exact circuits."""

@@ -1,0 +1,95 @@
+"""A file's problems, batched by operation and length, and answered."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+
+from arith_zoo.calculator.calculate import exact_solver
+from arith_zoo.core.digits import to_text
+from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.lengths import by_length, chosen, in_parts
+from arith_zoo.core.operations import BY_SYMBOL
+from arith_zoo.core.selection import BATCH
+from arith_zoo.display.progress import progress
+from arith_zoo.families.bricks.table import CIRCUIT_DIGITS
+from arith_zoo.files.problems import Problems
+from arith_zoo.solving.solver import Solver
+
+OUTSIDE = "outside"
+"""Printed for a problem that the model does not take, so that every answer keeps its line."""
+
+_LINES_NAMED = 10
+_THREADS = 2
+
+
+@dataclass(frozen=True)
+class Batch:
+    symbol: str
+    indices: list[int]
+    columns: Columns
+    family: str
+    """The exact circuits to use. `circuit.*` is slower to load than `long.*`, and quicker on short operands."""
+
+
+def outside(problems: Problems, domain: Domain | None) -> list[int]:
+    """The indices of the problems that `domain` does not cover. None stands for the exact circuits."""
+    if domain is None:
+        return []
+    rows = enumerate(zip(problems.a, problems.symbols, problems.b, strict=True))
+    is_asked_by = domain.operation.is_asked_by
+    return [index for index, (a, symbol, b) in rows if not (is_asked_by(symbol) and domain.covers((a, b)))]
+
+
+def _halvings(a_length: int, b_length: int) -> int:
+    """Of the size of a batch. There are none for operands that `circuit.*` takes."""
+    longer = max(a_length, b_length)
+    return 0 if longer <= CIRCUIT_DIGITS else (longer // 5).bit_length()
+
+
+def batches(problems: Problems, left_out: Sequence[int]) -> list[Batch]:
+    """A batch of long problems is small, so that the progress bar keeps moving."""
+    by_symbol, skipped = defaultdict(list), set(left_out)
+    for index, symbol in enumerate(problems.symbols):
+        if index not in skipped:
+            by_symbol[symbol].append(index)
+    found, operands = [], (problems.a, problems.b)
+    for symbol, indices in by_symbol.items():
+        for halvings, members in by_length(chosen(operands, indices), size=_halvings).items():
+            family = "circuit" if halvings == 0 and len(members) >= BATCH else "long"
+            for part in in_parts([indices[member] for member in members], BATCH >> halvings):
+                found.append(Batch(symbol, part, chosen(operands, part), family))
+    return found
+
+
+def with_progress(work: Sequence[Batch]) -> Iterator[Batch]:
+    total = sum(len(batch.indices) for batch in work)
+    with progress(None, total, "problems") as bar:
+        for batch in work:
+            yield batch
+            bar.update(len(batch.indices))
+
+
+def solver_for(batch: Batch, solver: Solver | None) -> Solver:
+    return solver or exact_solver(f"{batch.family}.{BY_SYMBOL[batch.symbol].name}")
+
+
+def answers_to(batch: Batch, solver: Solver) -> list[int | None]:
+    return [solver.domain.operation.part(batch.symbol, answer) for answer in solver.solve(*batch.columns)]
+
+
+def answer_lines(problems: Problems, solver: Solver | None, left_out: Sequence[int]) -> list[str]:
+    lines, work = [OUTSIDE] * len(problems), batches(problems, left_out)
+    solvers = [solver_for(batch, solver) for batch in work]
+    # One batch's small products keep only one core busy.
+    with ThreadPoolExecutor(_THREADS) as pool, closing(pool.map(answers_to, work, solvers)) as results:  # type: ignore[type-var]
+        for batch, answers in zip(with_progress(work), results, strict=True):
+            for index, answer in zip(batch.indices, answers, strict=True):
+                lines[index] = "None" if answer is None else to_text(answer)
+    return lines
+
+
+def name_lines(lines: Sequence[int]) -> str:
+    more = f" and {len(lines) - _LINES_NAMED:,} more" if len(lines) > _LINES_NAMED else ""
+    return f"{'line' if len(lines) == 1 else 'lines'} {', '.join(map(str, lines[:_LINES_NAMED]))}{more}"

@@ -1,0 +1,1 @@
+"""Seed sweeps and long evaluations on Dask."""

@@ -1,0 +1,151 @@
+"""Independent jobs on Dask. Models and checkpoints travel as the bytes of their files, so no disk is shared."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from arith_zoo.core.domain import Columns
+from arith_zoo.core.errors import InputError, excerpt, needs_extra
+from arith_zoo.core.metrics import Report
+from arith_zoo.core.selection import Selection
+from arith_zoo.core.storage import writing
+from arith_zoo.entries import runs, store
+from arith_zoo.entries.card import CARD
+from arith_zoo.entries.own_code import OwnCode
+from arith_zoo.solving.measuring import total
+from arith_zoo.solving.solver import Solver
+from arith_zoo.training.recipe import Recipe
+
+Files = dict[str, bytes]
+
+SECONDS_A_JOB = 300.0
+"""A training job hands its checkpoint back after this long. It is the most work that a lost worker can cost."""
+
+_JOBS_AHEAD = 3
+"""For each worker thread. It keeps workers busy and the client's memory bounded."""
+
+_solvers: dict[bytes, Solver] = {}
+"""On a worker: the model last graded, by its card."""
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def connect(scheduler: str | None, workers: int | None) -> Iterator[Any]:
+    """A client of `scheduler`, or of `workers` local processes: by default, one for each core."""
+    with needs_extra("cluster"):
+        import distributed
+    local = {
+        "n_workers": workers,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "memory_limit": None,
+        "silence_logs": logging.ERROR,
+        # Otherwise the first process takes all of a GPU's memory.
+        "env": {"TF_FORCE_GPU_ALLOW_GROWTH": "true", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
+    }
+    try:
+        client = distributed.Client(scheduler, timeout=10) if scheduler else distributed.Client(**local)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {excerpt(scheduler)}: {error}"[:300]) from None
+    with client:
+        log.info("Running on Dask, with %d workers so far", len(client.nthreads()))
+        try:
+            yield client
+        except distributed.KilledWorker:
+            raise InputError("a job was lost with its worker several times; see the workers' logs") from None
+        except distributed.client.FutureCancelledError:
+            raise InputError("the connection to the Dask scheduler was lost") from None
+
+
+def _read(folder: Path) -> Files:
+    return {each.name: each.read_bytes() for each in folder.iterdir() if each.is_file() and each.name[0] != "."}
+
+
+def _write(folder: Path, files: Files) -> None:
+    # The first marks the folder as a run, and the last marks it finished.
+    for name in sorted(files, key=lambda name: (name == CARD, name != store.RUN)):
+        with writing(folder / Path(name).name) as file:
+            file.write(files[name])
+
+
+@contextmanager
+def _unpacked(files: Files) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        _write(Path(folder), files)
+        yield Path(folder)
+
+
+def _grade(files: Files, own: OwnCode, problems: "_Problems") -> Report:
+    solver = _solvers.get(files[CARD])
+    if solver is None:
+        with _unpacked(files) as folder:
+            solver = store.load(folder, own.tasks())
+        _solvers.clear()
+        _solvers[files[CARD]] = solver
+    return solver.grade(problems.columns)
+
+
+class _Problems:
+    """Dask looks through lists for references to other jobs. It passes this along unopened."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+
+
+def measure(client: Any, source: str, own: OwnCode, selection: Selection) -> Report:
+    """The counts of `measuring.measure`, with a job for each batch."""
+    from distributed import as_completed
+
+    folder, entry = store.locate(source), store.entry(source, own.tasks())
+    # The result of a job, unlike scattered data, is made again if its worker is lost.
+    files = client.submit(dict, {CARD: (folder / CARD).read_bytes(), store.MODEL: store.path(folder).read_bytes()})
+    jobs = (client.submit(_grade, files, own, _Problems(each), pure=False) for each in selection.batches(entry.domain))
+
+    def reports() -> Iterator[Report]:
+        running = as_completed(list(islice(jobs, _JOBS_AHEAD)))
+        for job in running:
+            yield job.result()
+            wanted = _JOBS_AHEAD * max(1, sum(client.nthreads().values()))
+            running.update(list(islice(jobs, max(0, wanted - running.count()))))
+
+    return total(reports(), entry.name, selection)
+
+
+def _advance(recipe: Recipe, own: OwnCode, files: Files, seconds: float) -> Files:
+    with _unpacked(files) as folder:
+        runs.train(own.entry(recipe), folder, pause_after=seconds)
+        return _read(folder)
+
+
+def train(client: Any, recipes: Mapping[Path, Recipe], own: OwnCode) -> None:
+    """Finish each recipe's run in its folder on this machine."""
+    from distributed import as_completed
+
+    folders = {}
+
+    def submit(folder: Path) -> Any:
+        job = client.submit(_advance, recipes[folder], own, _read(folder), SECONDS_A_JOB, pure=False)
+        folders[job.key] = folder
+        return job
+
+    with ExitStack() as locks:
+        for folder in recipes:
+            locks.enter_context(runs.claimed(folder))
+        unfinished = [folder for folder in recipes if not runs.is_finished(own.entry(recipes[folder]), folder)]
+        running = as_completed(list(map(submit, unfinished)))
+        bar = locks.enter_context(tqdm(total=len(recipes), initial=len(recipes) - len(unfinished), unit="run"))
+        for job in running:
+            folder, files = folders.pop(job.key), job.result()
+            _write(folder, files)
+            if CARD in files:
+                bar.update()
+            else:
+                running.add(submit(folder))

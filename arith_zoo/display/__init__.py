@@ -1,0 +1,1 @@
+"""A network's work as text, as a page and as a GIF."""

@@ -1,0 +1,50 @@
+"""Turning a finished run into a zoo entry."""
+
+import shutil
+from pathlib import Path
+
+import filelock
+
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.storage import sync_tree, write_text
+from arith_zoo.entries import catalogue, store
+from arith_zoo.entries.card import CARD, Card, weights_hash
+from arith_zoo.runtime import saved_model
+
+_CHECKED_PROBLEMS = 64
+
+
+def publish(run: Path) -> Path:
+    """Stage the entry, reload and check both of its artifacts, and only then swap it in."""
+    saved_model.require_tensorflow()
+    name = Card.read(run).recipe.name
+    entry, old, staged = store.ZOO / name, store.retired(name), store.ZOO / f".new.{name}"
+    with filelock.FileLock(store.ZOO / ".lock"):
+        shutil.rmtree(staged, ignore_errors=True)
+        try:
+            _stage(run, staged)
+            # Between these two renames the store serves the old entry from where it was moved.
+            if entry.exists():
+                shutil.rmtree(old, ignore_errors=True)
+                entry.rename(old)
+            staged.rename(entry)
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+        shutil.rmtree(old, ignore_errors=True)
+        write_text(store.ZOO / "README.md", catalogue.readme())
+    return entry
+
+
+def _stage(run: Path, staged: Path) -> None:
+    staged.mkdir()
+    for file in (store.MODEL, store.HISTORY, CARD):
+        shutil.copyfile(run / file, staged / file)
+    solver, card = store.load(staged), Card.read(staged)
+    for brick, digest in card.bricks.items():
+        if weights_hash(store.load(brick).model) != digest:
+            raise InputError(f"nothing was published: the run holds another {brick} than the zoo does")
+    exported = saved_model.export(solver.model, solver.endpoint(), staged / store.SAVED_MODEL)
+    (problems,) = card.headline.selection.sample(_CHECKED_PROBLEMS).batches(solver.domain)
+    if solver.answer_with(exported, problems) != solver.solve(*problems):
+        raise InputError(f"nothing was published: the SavedModel and {store.MODEL} give different answers")
+    sync_tree(staged)

@@ -1,0 +1,65 @@
+"""Training from Python, and taking a network that is trained already."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arith_zoo.core.errors import InputError, excerpt
+from arith_zoo.core.storage import user_path
+from arith_zoo.entries import recipes, runs, store
+from arith_zoo.families.entry import Builder, fitted_to
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks import built_in
+from arith_zoo.tasks.task import Task
+
+if TYPE_CHECKING:
+    import keras
+
+
+def train(
+    recipe: str | Task,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    network: "Builder | keras.Model | None" = None,
+    task: str | Task | None = None,
+    **settings: Any,
+) -> Solver:
+    """Train in the folder `out`, and give the finished run's solver. The same call resumes an unfinished run.
+
+    Args:
+        recipe: a zoo name, such as "grid.add". Or a task or its name, which trains with the usual settings.
+        out: the run folder. Default: runs/NAME.
+        network: a function from the task to a fresh Keras model, or a model, in place of the recipe's network.
+        task: in place of the named recipe's own.
+        settings: any of the recipe's, such as `seed=1`, `base=7` or `epochs=30`.
+    """
+    if not isinstance(recipe, str) and task is not None:
+        raise InputError("give the task once: in place of the recipe, or as task= beside a recipe's name")
+    name, task = (recipe, task) if isinstance(recipe, str) else (None, recipe)
+    chosen = built_in.task(task) if task is not None or name is None else None  # type: ignore[arg-type]
+    entry = recipes.entry(recipes.with_settings(recipes.choose(name, chosen), settings), chosen, _builder(network))
+    folder = Path("runs", entry.name) if out is None else user_path(out)
+    runs.train(entry, folder)
+    return store.load(folder, chosen if entry.own_task else None)
+
+
+def _builder(network: Any) -> Builder | None:
+    if network is None:
+        return None
+
+    import keras
+
+    def a_model(task: Task) -> keras.Model:
+        return network
+
+    if not callable(network):
+        raise InputError(f"network is a function from a task to a Keras model; got {excerpt(network)}")
+    return a_model if isinstance(network, keras.Model) else network
+
+
+def wrap(model: "keras.Model", task: str | Task, *, name: str | None = None) -> Solver:
+    """The solver that runs `model`, as it is in memory, on the boards of `task`."""
+    chosen = built_in.task(task)
+    solver = recipes.entry(recipes.choose(None, chosen), chosen).solver(fitted_to(chosen, model, name or "the model"))
+    solver.name = name or model.name
+    return solver

@@ -1,0 +1,1 @@
+"""Scoring and verifying any solver or function."""

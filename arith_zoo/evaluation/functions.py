@@ -1,0 +1,74 @@
+"""A user's own model as a `Solver`: a Keras file for a task, or any function."""
+
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.operations import Answer
+from arith_zoo.entries.training import wrap
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.task import Task
+
+
+def load_file(path: Path, task: Task) -> Solver:
+    shown = str(path)[:200]
+    if path.suffix != ".keras" or path.is_dir():
+        raise InputError(f"{shown} is not a .keras file, which is what --task goes with")
+    if not path.exists():
+        raise InputError(f"{shown} does not exist")
+    with path.open("rb") as file:
+        if not zipfile.is_zipfile(file):
+            raise InputError(f"{shown} is damaged or cut short: a .keras file is a zip archive, and this is not whole")
+
+    from arith_zoo.runtime.keras_files import UnknownLayer, cause_of, read_keras
+
+    try:
+        model = read_keras(path)
+    except UnknownLayer:
+        raise
+    except Exception as error:
+        if "Lambda" in str(error):
+            raise InputError(f"{shown} does not load in safe mode, which runs no Lambda layer") from None
+        raise InputError(f"{shown} is damaged or unreadable ({cause_of(error)})") from None
+    return wrap(model, task, name=path.name)
+
+
+class FunctionSolver(Solver):
+    def __init__(self, function: Callable[..., Any], domain: Domain) -> None:
+        super().__init__(getattr(function, "__name__", "the function"), domain, None)
+        self._function = function
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        # A product of two such operands cannot overflow.
+        small = all(abs(value) < 2**31 for column in columns for value in column)
+        output = self._function(*(np.array(column, np.int64 if small else object) for column in columns))
+        answers = np.asarray(output).tolist() if hasattr(output, "__array__") else output
+        if not isinstance(answers, (list, tuple)) or len(answers) != len(columns[0]):
+            raise InputError(f"{self.name} must return a sequence of {len(columns[0]):,} answers, one for each problem")
+        parts = self.domain.operation.parts
+        return [_integer(answer) if len(parts) == 1 else _in_parts(answer, parts) for answer in answers]
+
+
+def _integer(value: Any) -> int | None:
+    """Nothing is rounded: a fraction is no answer."""
+    if isinstance(value, (float, np.floating)):
+        return int(value) if value.is_integer() else None
+    if value is not None and not isinstance(value, (int, np.integer)):
+        raise InputError(f"an answer must be a number or None; got a {type(value).__name__}")
+    return None if value is None else int(value)
+
+
+def _in_parts(value: Any, parts: tuple[str, ...]) -> Answer:
+    if value is None:
+        return None
+    if not (isinstance(value, (list, tuple, np.ndarray)) and len(value) == len(parts)):
+        raise InputError(
+            f"an answer must be a {'pair' if len(parts) == 2 else 'tuple'} of {' and '.join(parts)}, or None"
+        )
+    numbers: tuple[Any, ...] = tuple(map(_integer, value))
+    return None if None in numbers else numbers

@@ -1,0 +1,1 @@
+"""The families of networks. Each has its recipes, its trainer and its solver, and none imports another."""

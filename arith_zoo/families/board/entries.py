@@ -1,0 +1,72 @@
+"""How a board or end-to-end network is made and measured."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from arith_zoo.core.errors import require
+from arith_zoo.core.selection import MAX_PROBLEMS, Selection
+from arith_zoo.core.splits import SPLITS
+from arith_zoo.families.board.recipe import BoardRecipe, TunedRecipe
+from arith_zoo.families.entry import Models, StepEntry
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.board import BoardTask
+
+if TYPE_CHECKING:
+    import keras
+
+
+@dataclass(frozen=True)
+class BoardEntry(StepEntry[BoardRecipe, BoardTask]):
+    @property
+    def parts(self) -> dict[str, str]:
+        return {"the network": "learned", "laying out the operands, the step loop, reading the answer": "wiring"}
+
+    @property
+    def measures(self) -> dict[str, Selection]:
+        count = self.recipe.test_pairs
+        measures = {"test": Selection(count, "test")}
+        if self.task.highest > 999 and self.domain.spans[1].low < 999:
+            measures["test, operands 0..999"] = Selection(count, "test", max_operand=999)
+        return {**measures, "validation": Selection(math.ceil(count / 10), "validation")}
+
+    def _usual_network(self) -> "keras.Model":
+        from arith_zoo.families.board.networks import build_network
+
+        return build_network(self.task, self.recipe.widths, self.recipe.output, self.recipe.seed)
+
+    def begin(self, bricks: Models) -> Any:
+        from arith_zoo.families.board.trainer import BoardTrainer
+
+        return BoardTrainer(self.recipe, self.task, self.network())
+
+    def solver(self, model: "keras.Model") -> Solver:
+        from arith_zoo.families.board.solver import BoardSolver
+
+        return BoardSolver(self.name, self.task, model)
+
+
+@dataclass(frozen=True)
+class TunedEntry(BoardEntry):
+    recipe: TunedRecipe
+
+    def __post_init__(self) -> None:
+        stepwise = not self.task.end_to_end and self.recipe.output == "sigmoid"
+        require(stepwise, "a tuned network", "stepwise, with a sigmoid output")
+        require(self.builder is None, "a tuned network", "the recipe's own MLP; mul7.active trains any network")
+        pairs = math.prod(span.high - span.low + 1 for span in self.domain.spans)
+        require(pairs <= MAX_PROBLEMS or not self.recipe.every_pair, "every_pair", f"off past {MAX_PROBLEMS:,} pairs")
+
+    @property
+    def measures(self) -> dict[str, Selection]:
+        base = self.task.base
+        round_operands = (*range(13), base**2 - 1, base**2, base**3 - 1, base**3, 3 * base**3, self.task.highest)
+        measures = {**super().measures, "small and round operands": Selection(operands=round_operands)}
+        if self.recipe.every_pair:
+            measures |= {f"every {split} pair": Selection(split=split, exhaustive=True) for split in SPLITS}
+        return measures
+
+    def begin(self, bricks: Models) -> Any:
+        from arith_zoo.families.board.tuned_trainer import TunedTrainer
+
+        return TunedTrainer(self.recipe, self.task, self.network())

@@ -1,0 +1,101 @@
+"""How the best board networks are trained: in easier coordinates, and on hard operands as well as hard steps."""
+
+from functools import partial
+
+import keras
+import numpy as np
+from keras import ops
+
+from arith_zoo.core.digits import Array, Tensor, to_text
+from arith_zoo.core.splits import admitted
+from arith_zoo.families.board.losses import sigmoid_loss
+from arith_zoo.families.board.recipe import TunedRecipe
+from arith_zoo.families.board.reparameterisation import build_learner, input_map, plain_weights
+from arith_zoo.runtime.compiled import compile_function, in_batches
+from arith_zoo.runtime.encoding import encode
+from arith_zoo.tasks.board import BoardTask
+from arith_zoo.training.steps import StepTrainer
+from arith_zoo.training.trainer import Row
+
+_HARD_STREAM = 2
+_KEPT = 2048
+_PIECE_BITS = 24
+_TRIED_SHARE = 0.25
+"""How many examples are scored for hardness, as a share of an epoch. Scoring one costs a third of training on it."""
+
+
+class _WithHardExamples(keras.layers.Layer):
+    """The learner, and the hardest examples found so far, held as a weight so that checkpoints keep them."""
+
+    def __init__(self, learner: keras.Model, highest: int) -> None:
+        super().__init__(name="hard_examples")
+        self.learner = learner
+        # JAX has no int64 unless asked, so numbers are kept in pieces that float32 holds exactly.
+        self._shifts = np.arange(0, highest.bit_length(), _PIECE_BITS)[:, None, None]
+        self.pieces = self.add_weight((3 * len(self._shifts), _KEPT), "zeros", trainable=False, name="hardest")
+
+    def hardest(self) -> Array:
+        """Three rows: a, b and the step."""
+        pieces = self.pieces.numpy().astype(np.int64).reshape(-1, 3, _KEPT)
+        return np.asarray((pieces << self._shifts).sum(axis=0))
+
+    def keep(self, examples: Array) -> None:
+        pieces = (examples >> self._shifts) % 2**_PIECE_BITS
+        self.pieces.assign(pieces.reshape(-1, _KEPT).astype(np.float32))
+
+    def call(self, digits: Tensor) -> Tensor:
+        return self.learner(digits)
+
+
+class TunedTrainer(StepTrainer):
+    def __init__(self, recipe: TunedRecipe, task: BoardTask, network: keras.Model) -> None:
+        super().__init__(recipe, task, network)
+        self._task = task
+        self._hard_share = recipe.hard_share
+        self._input_map = input_map(task)
+        learner = build_learner(task, recipe.widths, recipe.seed)
+        self._state = _WithHardExamples(learner, task.highest)
+        digits = keras.Input(task.input_cells, dtype="int8")
+        self.model = keras.Model(digits, self._state(digits))
+
+        def doubt(board: Tensor, target: Tensor) -> Tensor:
+            return ops.max(ops.abs(ops.sigmoid(learner(board)) - encode(target, task.alphabet)), (1, 2, 3))
+
+        self._doubt = compile_function(learner, doubt)
+        # With Adam's usual long memory, a rare mistake at a loss near zero throws the weights about.
+        optimizer = keras.optimizers.AdamW(self.rate, weight_decay=recipe.weight_decay, beta_2=0.98, epsilon=1e-9)
+        optimizer.exclude_from_weight_decay(var_names=["bias"])
+        self.compile(optimizer, partial(sigmoid_loss, alphabet=task.alphabet))
+
+    def _multiply_out(self, *_: object) -> None:
+        self.network.set_weights(plain_weights(self._task, self._state.learner, self._input_map))
+
+    def callbacks(self) -> list[keras.callbacks.Callback]:
+        return [keras.callbacks.LambdaCallback(on_epoch_end=self._multiply_out), self.active]
+
+    def resume_after(self, row: Row) -> None:
+        super().resume_after(row)
+        self._multiply_out()
+
+    def _mixed(self, rng: np.random.Generator, fresh: Array, hard: Array, share: float) -> Array:
+        """`fresh`, with about `share` of it replaced by examples that differ from a hard one in one digit."""
+        count = fresh.shape[1]
+        near = hard[:, rng.integers(hard.shape[1], size=count)]
+        operand = rng.integers(2, size=count), np.arange(count)
+        base = self._task.base
+        place = base ** rng.integers(len(to_text(self._task.highest, base)), size=count)
+        old_digit, new_digit = near[operand] // place % base, rng.integers(base, size=count)
+        near[operand] += (new_digit - old_digit) * place
+        replaced = (rng.random(count) < share) & admitted(near[0], near[1], "train", self._task.domain)
+        return np.where(replaced, near, fresh)
+
+    def draw(self, epoch: int) -> Array:
+        rng = np.random.default_rng([self.sampler.seed, epoch, _HARD_STREAM])
+        fresh = super().draw(epoch)
+        hard = self._state.hardest() if epoch else fresh[:, :_KEPT]
+        tried = self._mixed(rng, fresh[:, : int(_TRIED_SHARE * fresh.shape[1])], hard, share=0.5)
+        tried = np.unique(np.hstack([hard, tried]), axis=1)
+        doubt = in_batches(self._doubt, self._task.examples(*tried), 1024).astype(np.float64) + 1e-12
+        hard = tried[:, rng.choice(len(doubt), _KEPT, p=doubt / doubt.sum())]
+        self._state.keep(hard)
+        return self._mixed(rng, fresh, hard, self._hard_share)

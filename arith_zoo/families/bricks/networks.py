@@ -1,0 +1,40 @@
+"""The bricks as Keras models of stock layers. All are float64, which no GPU computes in reduced precision."""
+
+import math
+
+import keras
+import numpy as np
+from keras import layers
+
+from arith_zoo.families.bricks.table import BRICKS
+
+FLOAT = "float64"
+
+
+def construct(name: str) -> keras.Model:
+    brick = BRICKS[name]
+    x = inputs = keras.Input((len(brick.spans),), dtype=FLOAT, name="inputs")
+    for index, neurons in enumerate(brick.constructed, 1):
+        weights = [np.array(each, FLOAT) for each in (neurons.kernel, neurons.bias) if each is not None]
+        dense = layers.Dense(
+            weights[0].shape[1], neurons.activation, use_bias=len(weights) > 1, dtype=FLOAT, name=f"layer_{index}"
+        )
+        x = dense(x)
+        dense.set_weights(weights)
+    return keras.Model(inputs, x, name=name)
+
+
+def initialise(name: str, seed: int) -> keras.Model:
+    """A learned brick before training: one hidden layer of softsigns, each steepest at a random point of the domain."""
+    brick, rng = BRICKS[name], np.random.default_rng(seed)
+    inputs = keras.Input((len(brick.spans),), dtype=FLOAT, name="inputs")
+    hidden = layers.Dense(brick.hidden_units, "softsign", dtype=FLOAT, name="hidden")
+    scores = layers.Dense(math.prod(brick.classes), dtype=FLOAT, name="scores")
+    x = scores(hidden(inputs))
+    if len(brick.classes) > 1:
+        x = layers.Reshape(brick.classes, dtype=FLOAT, name="heads")(x)
+    kernel = rng.normal(size=hidden.kernel.shape) / len(brick.spans) ** 0.5
+    centres = np.array([rng.uniform(span.low, span.high, brick.hidden_units) for span in brick.spans])
+    hidden.set_weights([kernel, -(kernel * centres).sum(axis=0)])
+    scores.set_weights([rng.normal(0, 0.01, scores.kernel.shape), np.zeros(scores.units)])
+    return keras.Model(inputs, x, name=name)

@@ -1,0 +1,135 @@
+"""Bricks and circuits as solvers. These write operands as digits and read the output, and do no more."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+
+from arith_zoo.core.certificate import Certificate
+from arith_zoo.core.digits import Array, Tensor, digit_counts, place_values, read_signed_digits, signed_digits
+from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.lengths import bucket, by_length, chosen
+from arith_zoo.core.operations import Answer
+from arith_zoo.families.bricks.certificate import certify_wiring, check_brick
+from arith_zoo.families.bricks.layer import bricks_of
+from arith_zoo.families.bricks.networks import FLOAT
+from arith_zoo.families.bricks.table import BRICKS, CIRCUIT_DIGITS
+from arith_zoo.runtime.compiled import compile_function, in_batches, on_jax
+from arith_zoo.runtime.saved_model import Endpoint, checked
+from arith_zoo.solving.solver import Solver
+
+_PLACES_A_BATCH = 8192
+"""It keeps the digit brick's 82 scores for each place within a processor's cache."""
+
+
+def _whole_numbers(output: Array) -> list[Answer]:
+    """A number or a tuple for each row, or None unless the row is whole numbers."""
+    whole = (output == np.round(output)) & (np.abs(output) <= 2**53)
+    rows = np.where(whole, output, 0).astype(np.int64).tolist()
+    readable = whole.reshape(len(output), -1).all(axis=1).tolist()
+    return [(tuple(row) if output.ndim > 1 else row) if ok else None for row, ok in zip(rows, readable, strict=True)]
+
+
+def _no_zero_divisor(domain: Domain, nonzero: Tensor, operands: list[Tensor]) -> list[Tensor]:
+    return checked(nonzero, "division by zero", *operands) if domain.operation.divides else operands
+
+
+class BrickSolver(Solver):
+    def __init__(self, name: str, key: str, model: keras.Model) -> None:
+        super().__init__(name, BRICKS[key].domain, model)
+        self._key, self._brick = key, BRICKS[key]
+        self._run = compile_function(model, model, float64=True)
+
+    def certify(self) -> Certificate | None:
+        if not self._brick.enumerable:
+            return None
+        return Certificate((check_brick(self._key, self.model, self._brick.every_input()),))
+
+    def _through(self, run: Callable[[Array], Any], columns: Columns) -> list[Answer]:
+        return _whole_numbers(self._brick.read(np.asarray(run(np.column_stack(columns).astype(FLOAT)))))
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        return self._through(lambda rows: in_batches(self._run, [rows], _PLACES_A_BATCH), columns)
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        return self._through(saved_model.serve, columns)
+
+
+class CircuitSolver(Solver):
+    def __init__(self, name: str, domain: Domain, model: keras.Model) -> None:
+        super().__init__(name, domain, model)
+        self._run = compile_function(model, lambda *digits: model(digits), float64=True)
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        digits = [signed_digits(column, CIRCUIT_DIGITS) for column in columns]
+        return _whole_numbers(in_batches(self._run, digits, 256))
+
+    def endpoint(self) -> Endpoint:
+        import tensorflow as tf
+
+        def solve(*operands: Tensor) -> dict[str, Tensor]:
+            numbers, span = tf.stack(operands), self.domain.spans[0]
+            inside = (numbers >= span.low) & (numbers <= span.high)
+            valid = checked(inside, f"operands must be {self.domain}", *operands)
+            valid = [each[..., None] for each in _no_zero_divisor(self.domain, operands[1] != 0, valid)]
+            digits = [abs(each) // place_values(CIRCUIT_DIGITS) % 10 * tf.sign(each) for each in valid]
+            return {"answer": self.model([tf.cast(each, FLOAT) for each in digits])}
+
+        return Endpoint(solve, [tf.TensorSpec(each.shape[:-1], tf.int64, each.name) for each in self.model.inputs])
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        return _whole_numbers(saved_model.solve(*map(np.array, columns))["answer"].numpy())
+
+
+class LongSolver(Solver):
+    def __init__(self, name: str, domain: Domain, model: keras.Model) -> None:
+        super().__init__(name, domain, model)
+        digits = keras.InputSpec("int8", (None, None))
+        self._run = compile_function(model, self._digits_of_answer, signature=[digits, digits], float64=True)
+
+    def certify(self) -> Certificate:
+        operation = self.domain.operation.name
+        if (bricks := bricks_of(self.model, operation)) is None:
+            return Certificate.refused("the wiring", f"the model is not the wiring of long.{operation} alone")
+        return certify_wiring(operation, bricks)
+
+    def _digits_of_answer(self, a: Tensor, b: Tensor) -> list[Tensor]:
+        return keras.tree.flatten(self.model([keras.ops.cast(a, FLOAT), keras.ops.cast(b, FLOAT)]))
+
+    def _through(self, run: Callable[..., list[Array]], columns: Columns) -> list[Answer]:
+        answers: list[Answer] = [None] * len(columns[0])
+        for buckets, members in by_length(columns, size=lambda m, n: (bucket(m), bucket(n))).items():
+            operands = chosen(columns, members)
+            # JAX compiles for each shape. TensorFlow has one graph for all, and so needs no padding.
+            widths = buckets if on_jax() else digit_counts([max(map(abs, each)) for each in operands]).tolist()
+            digits = list(map(signed_digits, operands, widths))
+            outputs = in_batches(run, digits, max(1, _PLACES_A_BATCH // max(buckets)), pad=on_jax())
+            for index, *parts in zip(members, *map(read_signed_digits, outputs), strict=True):
+                answers[index] = None if None in parts else tuple(parts) if len(parts) > 1 else parts[0]
+        return answers
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        return self._through(self._run, columns)
+
+    def endpoint(self) -> Endpoint:
+        import tensorflow as tf
+
+        def is_number(digits: Tensor) -> Tensor:
+            one_sign = tf.reduce_all(digits >= 0, axis=1) | tf.reduce_all(digits <= 0, axis=1)
+            return tf.reduce_all((digits >= -9) & (digits <= 9)) & tf.reduce_all(one_sign) & (tf.shape(digits)[1] > 0)
+
+        def solve(a: Tensor, b: Tensor) -> dict[str, Tensor]:
+            valid = is_number(a) & is_number(b) & (tf.shape(a)[0] == tf.shape(b)[0])
+            operands = checked(valid, "a and b need equally many rows, each of digits 0..9 or of digits -9..0", a, b)
+            operands = _no_zero_divisor(self.domain, tf.reduce_any(b != 0, axis=1), operands)
+            return dict(zip(self.domain.operation.parts, self._digits_of_answer(*operands), strict=True))
+
+        return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in "ab"])
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        def run(a: Array, b: Array) -> list[Array]:
+            outputs = saved_model.solve(a.astype(np.int32), b.astype(np.int32))
+            return [outputs[name].numpy() for name in self.domain.operation.parts]
+
+        return self._through(run, columns)

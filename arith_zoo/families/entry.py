@@ -1,0 +1,154 @@
+"""An entry is a task, a network and a way of training. Its family says how to make, measure and load it."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from arith_zoo.core.digits import Array, one_hot
+from arith_zoo.core.domain import Domain
+from arith_zoo.core.errors import InputError, excerpt
+from arith_zoo.core.selection import Selection
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.task import Task
+from arith_zoo.training.recipe import Recipe, StepRecipe
+
+if TYPE_CHECKING:
+    import keras
+
+R = TypeVar("R", bound=Recipe)
+S = TypeVar("S", bound=StepRecipe)
+T = TypeVar("T", bound=Task)
+
+Models = Mapping[str, "keras.Model"]
+Builder = Callable[[Any], "keras.Model"]
+"""From a task to a fresh network for it."""
+
+
+@dataclass(frozen=True)
+class Entry(ABC, Generic[R]):
+    """Subclasses import Keras inside their methods, so that listing entries stays quick."""
+
+    float64: ClassVar[bool] = False
+
+    recipe: R
+
+    @property
+    def name(self) -> str:
+        return self.recipe.name
+
+    @property
+    @abstractmethod
+    def domain(self) -> Domain: ...
+
+    @property
+    @abstractmethod
+    def parts(self) -> dict[str, str]:
+        """Each part of the solver, labelled learned, constructed or wiring."""
+
+    @property
+    @abstractmethod
+    def measures(self) -> dict[str, Selection]:
+        """The results for the card, by label. The first is the headline."""
+
+    @property
+    def bricks(self) -> tuple[str, ...]:
+        """The published entries that this one is built from."""
+        return ()
+
+    @property
+    def own_task(self) -> str | None:
+        """The fingerprint of the task, if it is the user's."""
+        return None
+
+    @property
+    def own_network(self) -> str | None:
+        """The name of the network's builder, if it is the user's."""
+        return None
+
+    @abstractmethod
+    def begin(self, bricks: Models) -> Any:
+        """A `Trainer` to train, or the finished `keras.Model` if nothing in it has to be learned."""
+
+    @abstractmethod
+    def solver(self, model: "keras.Model") -> Solver: ...
+
+    def register_layers(self) -> None:
+        """Make the family's custom layers, if it has any, known to Keras."""
+
+
+@dataclass(frozen=True)
+class StepEntry(Entry[S], Generic[S, T]):
+    """An entry that learns a task's worked steps. Ours and users' differ only in what they pass here."""
+
+    task: T
+    is_own_task: bool = False
+    builder: Builder | None = None
+    """In place of the family's network."""
+
+    @property
+    def domain(self) -> Domain:
+        return self.task.domain
+
+    @property
+    def own_task(self) -> str | None:
+        return self.task.fingerprint if self.is_own_task else None
+
+    @property
+    def own_network(self) -> str | None:
+        return None if self.builder is None else getattr(self.builder, "__name__", "a network")
+
+    @abstractmethod
+    def _usual_network(self) -> "keras.Model": ...
+
+    def network(self) -> "keras.Model":
+        """A fresh one. The recipe's seed fixes its first weights, and the program's own generators are kept."""
+        if self.builder is None:
+            return self._usual_network()
+
+        from arith_zoo.runtime.keras_files import require_reloading
+
+        states = random.getstate(), np.random.get_state()
+        # A Keras initializer or dropout without a seed takes one from `random`.
+        random.seed(self.recipe.seed)
+        np.random.seed(self.recipe.seed % 2**32)
+        try:
+            network = fitted_to(self.task, self.builder(self.task))
+            require_reloading(network, _some_boards(self.task))
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+        return network
+
+
+def _some_boards(task: Task) -> Array:
+    records = task.records(*task.different_pairs(2, "train"), np.random.default_rng(0))
+    return one_hot(records["board"][-2:], task.alphabet)
+
+
+def fitted_to(task: Task, model: Any, name: str = "the network") -> "keras.Model":
+    """`model`, built, if it reads and writes the task's boards."""
+    import keras
+
+    if not isinstance(model, keras.Model):
+        raise InputError(f"a network is a keras.Model; got {excerpt(model)}")
+
+    def require_shape(side: str, shape: tuple[int | None, ...], found: Any) -> None:
+        if found != (None, *shape):
+            axes = f"(batch, {task.axes}, {len(task.alphabet)} symbols)"
+            raise InputError(f"{task.name} needs one {side} of shape {(None, *shape)}, for {axes}; {name} has {found}")
+
+    if getattr(model, "inputs", None):
+        require_shape("input", task.input_shape, model.input_shape)
+    # A subclassed model has no shapes until it runs, and a graph may not know its own.
+    try:
+        output = model(_some_boards(task))
+    except Exception as error:
+        raise InputError(f"{name} fails on boards of {task.name}, of shape {(None, *task.input_shape)}") from error
+    found = keras.tree.map_structure(lambda each: (None, *each.shape[1:]), output)
+    if found != (None, *task.record_cells[1], len(task.alphabet)):
+        require_shape("output", task.output_shape, found)
+    return model

@@ -1,0 +1,185 @@
+"""A grid rule as a `Solver`."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import keras
+import numpy as np
+
+from arith_zoo.core.certificate import Certificate
+from arith_zoo.core.digits import BLANK, Array, Tensor, digit_counts
+from arith_zoo.core.domain import Columns
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.lengths import bucket, by_length, chosen, in_parts
+from arith_zoo.core.operations import Answer
+from arith_zoo.core.trace import Trace
+from arith_zoo.display.grid_text import draw_grid
+from arith_zoo.display.progress import progress
+from arith_zoo.display.replay import Replay
+from arith_zoo.families.grid.certificate import certify_rule
+from arith_zoo.families.grid.locality import NotLocal, reach_of
+from arith_zoo.families.grid.networks import gives_probabilities
+from arith_zoo.families.grid.rollout import GridRollout
+from arith_zoo.families.grid.settling import PlainRule, Rule, TabledRule, change_cap, convolve_until_settled
+from arith_zoo.families.grid.table import Table
+from arith_zoo.runtime.compiled import compile_function, in_batches
+from arith_zoo.runtime.encoding import encode
+from arith_zoo.runtime.saved_model import Endpoint, checked
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.grid import GridTask
+from arith_zoo.tasks.layout import OFF, A, B, on_canvas
+from arith_zoo.tasks.task import read_parts
+
+_TABLED_CELLS, _PLAIN_CELLS = 4_000_000, 50_000
+"""In a batch. A plain rule holds every layer's output for every cell."""
+_WINDOWS_A_BATCH = 1024
+MOST_CELLS_SHOWN = 5000
+
+
+class GridSolver(Solver):
+    task: GridTask
+
+    def __init__(self, name: str, task: GridTask, model: keras.Model) -> None:
+        super().__init__(name, task.domain, model, task)
+        self._layout, channels = task.layout, len(task.layout.channels)
+        self._rule: Rule
+        try:
+            self._rule = TabledRule(Table(model, reach_of(model, channels, len(task.alphabet)), task.alphabet))
+        except NotLocal:
+            self._rule = PlainRule(model, task.alphabet, channels)
+        self._is_local = isinstance(self._rule, TabledRule)
+        self._scores = compile_function(model, lambda boards: model(encode(boards, task.alphabet)))
+
+    def certify(self) -> Certificate:
+        return certify_rule(self.task, self.model)
+
+    def _rollout_from(self, boards: Any) -> GridRollout:
+        return GridRollout(self.task, self.model, self._rule, boards)
+
+    def _rollout_of(self, columns: Columns) -> GridRollout:
+        kinds, boards = self.task.opening(columns)
+        return GridRollout(self.task, self.model, self._rule, boards, kinds)
+
+    def _canvas(self, a_length: int, b_length: int) -> tuple[int, ...]:
+        """Boards of about one size share a canvas, and so their steps, unless the network could see the canvas."""
+        shape = self._layout.shape(a_length, b_length)
+        return tuple(map(bucket, shape)) if self._is_local else shape
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        answers: dict[int, Answer] = {}
+        cells = _TABLED_CELLS if self._is_local else _PLAIN_CELLS
+        for canvas, members in by_length(columns, self.task.base, self._canvas).items():
+            for batch in in_parts(members, cells // math.prod(canvas)):
+                answers.update(zip(batch, self._answer_together(chosen(columns, batch)), strict=True))
+        return [answers[index] for index in range(len(answers))]
+
+    def _answer_together(self, columns: Columns) -> list[Answer]:
+        groups = list(by_length(columns, self.task.base).values())
+        kinds, openings = zip(*(self.task.opening(chosen(columns, members)) for members in groups), strict=True)
+        boards = on_canvas(openings)
+        changes_left = change_cap(boards)
+        cells = sum(each.size * len(members) for each, members in zip(kinds, groups, strict=True))
+        with progress(self.name, cells, "cells") as bar:
+            self._rule.settle(boards, changes_left, bar.update)
+        boards[changes_left < 0] = BLANK
+        answers: dict[int, Answer] = {}
+        for members, group_kinds in zip(groups, kinds, strict=True):
+            settled = boards[len(answers) : len(answers) + len(members)]
+            answers.update(zip(members, self.task.read(settled, group_kinds), strict=True))
+        return [answers[index] for index in range(len(answers))]
+
+    def _worked(self, a: int, b: int) -> tuple[Array, Trace, GridRollout]:
+        """One small problem: the kinds of its cells, the reference trace, and a rollout not yet run."""
+        columns = self.domain.check(self.name, ([a], [b]))
+        (cells,) = self._cells(columns)
+        if cells > MOST_CELLS_SHOWN:
+            raise InputError(f"this board has {cells:,} cells, and at most {MOST_CELLS_SHOWN:,} are drawn")
+        ((_, trace),) = self.task.traces(columns)
+        return self.task.opening(columns)[0], trace, self._rollout_of(columns)
+
+    def _cells(self, columns: Columns) -> list[int]:
+        a_lengths, b_lengths = (digit_counts(column, self.task.base).tolist() for column in columns)
+        return [math.prod(shape) for shape in map(self._layout.shape, a_lengths, b_lengths)]
+
+    def show(self, a: int, b: int) -> str:
+        kinds, trace, rollout = self._worked(a, b)
+        rollout.run()
+        return draw_grid(
+            rollout.boards[0],
+            trace.board[0],
+            channels=self._layout.channels,
+            shown_channels=self._layout.shown or self._layout.channels,
+            operands=np.isin(self._layout.given[kinds], (A, B)),
+            answer=self._layout.answer_part[kinds] >= 0,
+            steps=rollout.steps_taken if rollout.within_cap[0] else None,
+        )
+
+    def _cell_scores(self, board: Array, cells: Array) -> Array:
+        """The network's output at the cells of a mask."""
+        if not self._is_local:
+            return np.asarray(self._scores(board[None])[0][cells])
+        padded = np.pad(board, [(1, 1), (1, 1), (0, 0)], constant_values=OFF)
+        windows = np.stack([padded[row : row + 3, column : column + 3] for row, column in np.argwhere(cells)])
+        return np.asarray(in_batches(self._scores, [windows], _WINDOWS_A_BATCH)[:, 1, 1])
+
+    def trace(self, a: int, b: int) -> Replay:
+        _, trace, rollout = self._worked(a, b)
+        gives_logits = not gives_probabilities(self.task, self.model)
+
+        def steps() -> Iterator[tuple[Array, Array]]:
+            before = rollout.boards[0].copy()
+            for _ in rollout:
+                changed, confidence = rollout.boards[0] != before, np.zeros(before.shape)
+                scores = self._cell_scores(before, changed.any(axis=-1))
+                confidence[changed.any(axis=-1)] = np.max(keras.ops.softmax(scores) if gives_logits else scores, -1)
+                yield np.where(changed, rollout.boards[0], BLANK), confidence
+                before = rollout.boards[0].copy()
+
+        return Replay.of(self._title(a, b), trace, steps(), self.solve([a], [b])[0])
+
+    def first_wrong_steps(self, columns: Columns) -> list[int | None]:
+        """None also for a board too large to draw."""
+        problems = zip(*columns, self._cells(columns), strict=True)
+        return [self.trace(a, b).first_wrong_step if cells <= MOST_CELLS_SHOWN else None for a, b, cells in problems]
+
+    def endpoint(self) -> Endpoint:
+        import tensorflow as tf
+
+        xp, layout, base = tf.experimental.numpy, self._layout, self.task.base
+
+        def is_number(digits: Tensor) -> Tensor:
+            return tf.reduce_all((digits >= 0) & (digits < base)) & (tf.shape(digits)[1] > 0)
+
+        def is_at_least(a: Tensor, b: Tensor) -> Tensor:
+            width = tf.maximum(tf.shape(a)[1], tf.shape(b)[1])
+            a, b = (tf.pad(each, [[0, 0], [width - tf.shape(each)[1], 1]]) for each in (a, b))
+            first = tf.reduce_min(tf.where(a != b, tf.range(width + 1), width), axis=1)
+            return tf.gather(a >= b, first, batch_dims=1)
+
+        def solve(a: Tensor, b: Tensor) -> dict[str, Tensor]:
+            valid = is_number(a) & is_number(b) & (tf.shape(a)[0] == tf.shape(b)[0])
+            a, b = checked(valid, f"a and b need equally many rows of digits 0..{base - 1}", a, b)
+            if self.domain.ordered:
+                a, b = checked(is_at_least(a, b), "a must be at least b; long.subtract covers the rest", a, b)
+            if self.domain.operation.divides:
+                a, b = checked(tf.reduce_any(b != 0, axis=1), "division by zero", a, b)
+            kinds = layout.kinds(tf.shape(a)[1], tf.shape(b)[1], xp)
+            opening = layout.opening(kinds, tf.cast(a, tf.int8), tf.cast(b, tf.int8), xp)
+            opening = tf.ensure_shape(opening, [None, None, None, len(layout.channels)])
+            boards, settled = convolve_until_settled(self.model, self.task.alphabet, opening)
+            boards = tf.where(settled[:, None, None, None], tf.cast(boards, tf.int32), BLANK)
+            masks = (tf.ensure_shape(each, [None] * 3) for each in layout.answer_places(kinds, xp))
+            parts = (tf.boolean_mask(boards, mask, axis=1) for mask in masks)
+            return dict(zip(self.domain.operation.parts, parts, strict=True))
+
+        return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in "ab"])
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        answers: dict[int, Answer] = {}
+        for members in by_length(columns, self.task.base).values():
+            a, b = self.task.digits(chosen(columns, members))
+            outputs = saved_model.solve(a.astype(np.int32), b.astype(np.int32))
+            parts = [outputs[name].numpy() for name in self.domain.operation.parts]
+            answers.update(zip(members, read_parts(parts, self.task.base), strict=True))
+        return [answers[index] for index in range(len(answers))]

@@ -1,1 +1,0 @@
-"""Problems as users write them: expressions and files, and their answers."""

@@ -1,0 +1,50 @@
+"""Reading `.keras` files, which never runs code from the file."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from arith_zoo.core.digits import Array
+from arith_zoo.core.errors import InputError
+from arith_zoo.runtime.graphs import own_layers
+
+
+class UnknownLayer(InputError):
+    pass
+
+
+def read_keras(path: Path) -> keras.Model:
+    """A custom layer is found among those that the program has defined, registered with Keras or not."""
+    try:
+        return keras.models.load_model(path.absolute(), custom_objects=own_layers(), compile=False, safe_mode=True)
+    except TypeError as error:
+        if missing := re.search(r"Could not locate (?:class|function) '(\w{1,80})'", str(error)):
+            raise UnknownLayer(
+                f"{path} needs {missing[1]}, which is not Keras's own, and safe mode imports nothing. Define or import"
+                " it first; on the command line, --module=FILE does that"
+            ) from None
+        raise
+
+
+def cause_of(error: Exception) -> str:
+    """Keras puts the model's whole config before it."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return lines[-1].removeprefix("Exception encountered: ")[:200]
+
+
+def require_reloading(model: keras.Model, inputs: Array) -> None:
+    """Refuse, before any training, a network that a finished run could not open."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            model.save(path := Path(folder, "model.keras"))
+            before, after = (keras.ops.convert_to_numpy(each(inputs)) for each in (model, read_keras(path)))
+        except Exception as error:
+            raise InputError(
+                "a run's network must save, and reload in safe mode. Write a Lambda or a function of your own as a"
+                f" subclass of keras.Layer with a get_config. Keras says: {cause_of(error)}"
+            ) from error
+    if not np.allclose(before, after, atol=1e-4):
+        raise InputError("the network gives other outputs once it is saved and reloaded; see its layers' get_config")

@@ -1,0 +1,91 @@
+"""A batch of boards that a network works on, one step at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arith_zoo.core.digits import BLANK, Array
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.operations import Answer
+from arith_zoo.tasks.task import Shape, Task
+
+if TYPE_CHECKING:
+    import keras
+
+
+class Rollout(ABC):
+    """Read or change `boards` between steps. Iterating takes the steps that are left."""
+
+    lowest = BLANK
+    """The least symbol that a board may hold."""
+
+    def __init__(self, task: Task, model: "keras.Model", labels: list[str], cells: Shape, boards: ArrayLike) -> None:
+        self._task, self._model, self._cells = task, model, cells
+        self.labels = labels
+        """The names of a fixed board's rows, or of a grid's channels."""
+        self.steps_taken = 0
+        self._boards = self._checked(boards)
+
+    @property
+    def boards(self) -> Array:
+        """(problems, rows, columns), and on a grid channels too. Each is a digit, or -1 for a blank."""
+        return self._boards
+
+    @boards.setter
+    def boards(self, boards: ArrayLike) -> None:
+        checked = self._checked(boards)
+        if checked.shape != self._boards.shape:
+            raise InputError(f"these boards have shape {self._boards.shape}; start a new rollout for {checked.shape}")
+        self._boards = checked
+
+    def _checked(self, boards: ArrayLike) -> Array:
+        values, wanted = np.asarray(boards), (None, *self._cells)
+        fits = values.ndim == len(wanted) and all(n in (None, m) for m, n in zip(values.shape, wanted, strict=True))
+        if not (fits and values.size and values.dtype.kind in "iu"):
+            axes, found = f"(problems, {self._task.axes})", f"{values.dtype} of shape {values.shape}"
+            raise InputError(f"boards of {self._task.name} are integers of shape {wanted}, for {axes}; got {found}")
+        self._require_symbols(values)
+        return values.astype(np.int8)
+
+    def _require_symbols(self, boards: Array) -> None:
+        highest = self._task.alphabet.max()
+        if boards.min() < self.lowest or boards.max() > highest:
+            raise InputError(f"a cell holds 0 to {highest}, or {BLANK} for a blank; these boards hold something else")
+
+    def step(self) -> Array:
+        """Apply the network once. The result is what it wrote, on otherwise blank boards."""
+        self._require_symbols(self._boards)
+        written = self._write()
+        np.copyto(self._boards, written, where=written != BLANK)
+        self.steps_taken += 1
+        return written
+
+    def run(self) -> Self:
+        """Take the steps that are left."""
+        for _ in self:
+            pass
+        return self
+
+    def answers(self) -> list[Answer]:
+        """What stands on each board now, or None where no answer can be read."""
+        return self._task.read(self._boards)
+
+    def activations(self) -> dict[str, Array]:
+        """What each layer gives on the present boards, by its name. No step is taken."""
+        from arith_zoo.runtime.graphs import activations
+
+        self._require_symbols(self._boards)
+        return activations(self._model, self._inputs())
+
+    @abstractmethod
+    def _inputs(self) -> Array:
+        """The boards as the network reads them."""
+
+    @abstractmethod
+    def _write(self) -> Array: ...
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[None]: ...

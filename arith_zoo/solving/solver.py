@@ -1,0 +1,145 @@
+"""The interface at which all families meet: operands in, answers out."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from arith_zoo.core.certificate import Certificate
+from arith_zoo.core.digits import digit_counts, to_text
+from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.metrics import Rate, Report
+from arith_zoo.core.operations import Answer
+from arith_zoo.display.replay import Replay
+from arith_zoo.solving.rollout import Rollout
+from arith_zoo.tasks.task import Task
+
+if TYPE_CHECKING:
+    import keras
+
+    from arith_zoo.runtime.saved_model import Endpoint
+
+
+class Solver(ABC):
+    """A network and the domain on which it answers."""
+
+    def __init__(self, name: str, domain: Domain, model: "keras.Model", task: Task | None = None) -> None:
+        self.name = name
+        self.domain = domain
+        self.task = task
+        """What the network learned, if it works on boards."""
+        self._model = model
+
+    @property
+    def model(self) -> "keras.Model":
+        """The network that answers. Change its weights and the answers change."""
+        return self._model
+
+    def solve(self, *operands: Any) -> list[Answer]:
+        """The network's answer to each problem, uncorrected, or None where it left none readable.
+
+        Args:
+            operands: one sequence of Python or NumPy integers for each operand.
+
+        Raises:
+            ValueError: an operand is not an integer of the domain, or the sequences differ in length.
+            ZeroDivisionError: a divisor is zero.
+        """
+        columns = self.domain.check(self.name, operands)
+        return self._answer(columns) if columns[0] else []
+
+    @abstractmethod
+    def _answer(self, columns: Columns) -> list[Answer]:
+        """The answers to one or more problems of the domain."""
+
+    def grade(self, columns: Columns) -> Report:
+        """Solve problems of the domain, and score the answers against Python's integers."""
+        expected = list(map(self.domain.operation.oracle, *columns))
+        return score(columns, self._answer(columns), expected, self.domain.base)
+
+    def certify(self) -> Certificate | None:
+        """The finite checks of the present weights from which exactness follows, in a family that has them."""
+        return None
+
+    def rollout(self, *start: Any) -> Rollout:
+        """Boards on which to take the network's steps one by one: `rollout(a, b)`, or `rollout(boards)`."""
+        if len(start) == 1:
+            return self._rollout_from(*start)
+        columns = self.domain.check(self.name, start)
+        if not columns[0]:
+            raise InputError("a rollout needs at least one problem")
+        return self._rollout_of(columns)
+
+    def _rollout_of(self, columns: Columns) -> Rollout:
+        raise self._no_board()
+
+    def _rollout_from(self, boards: Any) -> Rollout:
+        raise self._no_board()
+
+    def _no_board(self) -> InputError:
+        return InputError(f"{self.name} works on no board, so there is nothing to show")
+
+    def _title(self, a: int, b: int) -> str:
+        title = f"{self.name}: {to_text(int(a))} {self.domain.operation.sign} {to_text(int(b))}"
+        return title if self.domain.base == 10 else f"{title}, worked in base {self.domain.base}"
+
+    def first_wrong_steps(self, columns: Columns) -> list[int | None]:
+        """Where the network first left the written method on each problem, if it works in steps and did."""
+        return [None] * len(columns[0])
+
+    def trace(self, a: int, b: int) -> Replay:
+        """The network's real rollout on one problem. A notebook shows it as a page to step through."""
+        raise self._no_board()
+
+    def show(self, a: int, b: int) -> str:
+        """The network's working on one problem, as text."""
+        raise self._no_board()
+
+    def endpoint(self) -> "Endpoint | None":
+        """The SavedModel's `solve` signature, if one call of the model is not the whole job."""
+        return None
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        """The answers of an exported copy, so that it can be checked against this one."""
+        raise TypeError(f"{self.name} has no SavedModel")
+
+    def __repr__(self) -> str:
+        return f"<Solver {self.name}: {self.domain}>"
+
+
+def _parts(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def digit_errors(answers: Iterable[Answer], expected: Iterable[Answer], base: int) -> Rate:
+    """Wrong places, with both numbers written out and aligned on the right. A minus sign is a place."""
+    wrong = places = 0
+    for answer, right in zip(answers, expected, strict=True):
+        for part, right_part in zip_longest(_parts(answer), _parts(right)):
+            text = to_text(right_part, base)
+            if part == right_part:
+                places += len(text)
+                continue
+            pairs = list(zip_longest(reversed("" if part is None else to_text(part, base)), reversed(text)))
+            wrong += sum(given != wanted for given, wanted in pairs)
+            places += len(pairs)
+    return Rate(wrong, places)
+
+
+def score(columns: Columns, answers: Sequence[Answer], expected: Sequence[Answer], base: int = 10) -> Report:
+    wrong = [answer != right for answer, right in zip(answers, expected, strict=True)]
+    return tally(columns, wrong, base, per_digit=digit_errors(answers, expected, base))
+
+
+def tally(columns: Columns, wrong: Sequence[bool], base: int, **errors: Rate) -> Report:
+    """The report of whole-answer errors, overall and by operand length, beside the other `errors`."""
+    if isinstance(columns[0][0], tuple):
+        columns = tuple([max(map(abs, vector)) for vector in column] for column in columns)
+    lengths = list(zip(*(digit_counts(column, base).tolist() for column in columns), strict=True))
+    failed = Counter(length for length, is_wrong in zip(lengths, wrong, strict=True) if is_wrong)
+    return Report(
+        {"whole_answer": Rate(sum(wrong), len(wrong)), **errors},
+        by_length={length: Rate(failed[length], count) for length, count in Counter(lengths).items()},
+    )

@@ -1,0 +1,271 @@
+"""The problems of a grid: a board of any size, worked by one local rule."""
+
+import math
+import random
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import product
+from typing import ClassVar
+
+import numpy as np
+
+from arith_zoo.core.digits import BLANK, MAX_DIGITS, Array, digit_counts, signed_digits
+from arith_zoo.core.domain import Columns, Domain, Span
+from arith_zoo.core.errors import InputError, require
+from arith_zoo.core.hard_cases import hard_cases
+from arith_zoo.core.lengths import by_length, chosen
+from arith_zoo.core.operations import Answer
+from arith_zoo.core.selection import Selection
+from arith_zoo.core.splits import draw_pairs
+from arith_zoo.core.trace import GIVEN, Trace
+from arith_zoo.tasks.grid_trace import work
+from arith_zoo.tasks.layout import OFF, Layout, on_canvas
+from arith_zoo.tasks.task import Records, Shape, Task, read_parts
+from arith_zoo.tasks.windows import Windows
+
+TRAINING_DIGITS = 5
+
+_MOST_CELLS = 4_010_000
+_WINDOWS_A_PROBLEM = 64
+_WALKED_CELLS, _LEAST_WALKED = 2048, 4
+"""A walk takes pairs to the number of these cells on the largest board, so that it costs little beside an epoch."""
+_CHECKED_LENGTHS = [*product(range(1, TRAINING_DIGITS + 1), repeat=2), (9, 9), (9, 2), (2, 9)]
+_CHECKED_A_LENGTH = 400
+
+
+@dataclass(frozen=True)
+class GridTask(Task):
+    """An operation, and a `Layout` that works it at any length.
+
+    Its steps are the jobs that a cell can have, and an example is the 3 x 3 window around one such cell.
+    """
+
+    family: ClassVar[str] = "grid"
+    axes: ClassVar[str] = "rows, columns, channels"
+
+    layout: Layout
+    most_digits: int | None = None
+    """Of an operand. By default as many as keep a board under about four million cells, up to 10,000."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(isinstance(self.layout, Layout), "layout", "an arith_zoo.Layout")
+        require(self.layout.parts == len(self.operation.parts), "the layout's answer", "in the operation's parts")
+        lengths = range(10, MAX_DIGITS + 1)
+        require(self.most_digits is None or self.most_digits in lengths, "most_digits", f"10 to {MAX_DIGITS:,}")
+
+    @property
+    def highest(self) -> int:
+        """Training draws its operands from 0..highest."""
+        return int(self.base**TRAINING_DIGITS - 1)
+
+    def cells(self, digits: int) -> int:
+        """On the board of two operands of this length."""
+        return math.prod(self.layout.shape(digits, digits))
+
+    @cached_property
+    def longest(self) -> int:
+        return self.most_digits or bisect_right(range(1, MAX_DIGITS + 1), _MOST_CELLS, key=self.cells)
+
+    @cached_property
+    def domain(self) -> Domain:
+        span = Span.of_digits(self.longest, signed=False, base=self.base)
+        return Domain(self.operation, (span, span), self.ordered, trained_to=self.highest, base=self.base)
+
+    @cached_property
+    def alphabet(self) -> Array:
+        """The last symbol is the blank. Off the board all is zeros."""
+        count = max(self.base, self.symbols, int(self.layout.given.max()) + 1)
+        return np.array([*range(count), BLANK], np.int8)
+
+    @cached_property
+    def step_names(self) -> list[str]:
+        return sorted({cell.step for cell in self.layout.cells})
+
+    @property
+    def steps(self) -> int:
+        return len(self.step_names)
+
+    @property
+    def input_cells(self) -> tuple[int, ...]:
+        return (3, 3, len(self.layout.channels))
+
+    @property
+    def output_cells(self) -> tuple[int, ...]:
+        return (len(self.layout.channels),)
+
+    @property
+    def target_place(self) -> tuple[int, ...]:
+        return (1, 1)
+
+    @property
+    def input_shape(self) -> Shape:
+        return (None, None, len(self.layout.channels), len(self.alphabet))
+
+    @property
+    def output_shape(self) -> Shape:
+        return self.input_shape
+
+    @property
+    def canvas(self) -> tuple[int, int]:
+        """The rows and columns of the largest board of training."""
+        return self.layout.shape(TRAINING_DIGITS, TRAINING_DIGITS)
+
+    @property
+    def record_cells(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        cells = (*self.canvas, len(self.layout.channels))
+        return cells, cells
+
+    def usual_problems(self, split: str | None = "test") -> Selection:
+        return Selection(split=split, max_digits=TRAINING_DIGITS)
+
+    def draw(self, rng: np.random.Generator, count: int, split: str, short_share: float = 0.0) -> tuple[Array, Array]:
+        """In either order: `admitted` turns a pair round where it must."""
+        return draw_pairs(rng, count, self.highest, split, short_share, base=self.base)
+
+    def admitted(self, pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The pairs, each in an order that the domain covers. The splits ignore order."""
+        covers = self.domain.covers
+        return list(filter(covers, (pair if covers(pair) else pair[::-1] for pair in pairs)))
+
+    def _admitted_columns(self, a: Array, b: Array) -> Columns:
+        pairs = self.admitted(zip(a.tolist(), b.tolist(), strict=True))
+        # 0 / 0 has no order that is covered, and a tiny sample may hold nothing else.
+        return _as_columns(pairs or [(1, 1)])
+
+    def different_pairs(self, count: int, split: str) -> tuple[Array, Array]:
+        drawn = self.draw(np.random.default_rng(0), 2 * count, split, short_share=0.5)
+        a, b = np.array(list(dict.fromkeys(zip(*self._admitted_columns(*drawn), strict=True)))[:count]).T
+        return a, b
+
+    def digits(self, columns: Columns) -> tuple[Array, Array]:
+        """Of a and of b, each as long as its longest."""
+        a, b = (signed_digits(each, int(digit_counts([max(each)], self.base)[0]), self.base) for each in columns)
+        return a, b
+
+    def opening(self, columns: Columns) -> tuple[Array, Array]:
+        """The kinds of the cells of one board that fits every problem, and the boards with the operands on them."""
+        a, b = self.digits(columns)
+        kinds = self.layout.kinds(a.shape[1], b.shape[1])
+        return kinds, self.layout.opening(kinds, a, b)
+
+    def trace(self, a: Array, b: Array) -> Trace:
+        """On one board that fits the longest a and the longest b."""
+        return work(self.layout, *self.digits((list(map(int, a)), list(map(int, b)))))
+
+    def traces(self, columns: Columns) -> Iterator[tuple[list[int], Trace]]:
+        for members in by_length(columns, self.base).values():
+            yield members, work(self.layout, *self.digits(chosen(columns, members)))
+
+    def read(self, boards: Array, kinds: Array | None = None) -> list[Answer]:
+        """Without `kinds`, each board's size tells them. A board may lie in the corner of a canvas that is `OFF`."""
+        if kinds is not None:
+            boards = boards[:, : kinds.shape[0], : kinds.shape[1]]
+            return read_parts([boards[:, places] for places in self.layout.answer_places(kinds)], self.base)
+        on_board = boards[..., 0] != OFF
+        sizes = np.stack([on_board[:, :, 0].sum(axis=1), on_board[:, 0].sum(axis=1)], axis=1)
+        answers: dict[int, Answer] = {}
+        for size in np.unique(sizes, axis=0):
+            members = np.flatnonzero((sizes == size).all(axis=1))
+            answers.update(zip(members.tolist(), self.read(boards[members], self._kinds_of(*size)), strict=True))
+        return [answers[index] for index in range(len(boards))]
+
+    def _kinds_of(self, rows: int, columns: int) -> Array:
+        lengths = range(1, rows * columns + 1)
+        for m in lengths:
+            n = 1 + bisect_left(lengths, rows + columns, key=lambda n, m=m: sum(self.layout.shape(m, n)))  # type: ignore[misc]
+            if self.layout.shape(m, n) == (rows, columns):
+                return np.asarray(self.layout.kinds(m, n))
+        raise InputError(f"no problem of {self.name} has a board of {rows} rows and {columns} columns")
+
+    def _windows(self, columns: Columns) -> Windows:
+        worked = []
+        for lengths, members in by_length(columns, self.base).items():
+            worked.append((self.layout.kinds(*lengths), work(self.layout, *self.digits(chosen(columns, members)))))
+        return Windows(self.layout, worked)
+
+    def examples(self, a: Array, b: Array, step: int | Array) -> tuple[Array, Array]:
+        """As many windows as there are pairs. A board has windows to spare, so they come from the first pairs."""
+        used = max(len(a) // _WINDOWS_A_PROBLEM, 256)
+        windows = self._windows(self._admitted_columns(a[:used], b[:used]))
+        job_of_kind = np.array([self.step_names.index(cell.step) for cell in self.layout.cells], np.int16)
+        return windows.drawn(np.broadcast_to(step, a.shape), job_of_kind, np.random.default_rng([*a[:4], *b[:4]]))
+
+    def _walked(self, a: Array, b: Array) -> Columns:
+        count = max(_LEAST_WALKED, _WALKED_CELLS // self.cells(TRAINING_DIGITS))
+        return self._admitted_columns(a[:count], b[:count])
+
+    def walk(self, a: Array, b: Array) -> tuple[Array, Array, Array]:
+        return self._windows(self._walked(a, b)).met()
+
+    def _whole_boards(self, trace: Trace, step: int | Array) -> tuple[Array, Array]:
+        """On the canvas: the boards before `step`, and all that it and earlier steps write."""
+        target = np.where(trace.written_at == GIVEN, np.int8(BLANK), trace.before(step + 1))
+        return on_canvas([trace.before(step)], self.canvas), on_canvas([target], self.canvas)
+
+    def records(self, a: Array, b: Array, rng: np.random.Generator) -> Records:
+        """One random step of each problem."""
+        shares, steps = rng.random(len(a)), np.zeros(len(a), np.int64)
+        boards, targets = (np.empty((len(a), *cells), np.int8) for cells in self.record_cells)
+        for members, trace in self.traces((a.tolist(), b.tolist())):
+            steps[members] = shares[members] * trace.steps
+            boards[members], targets[members] = self._whole_boards(trace, steps[members])
+        return {"a": a, "b": b, "step": steps, "board": boards, "target": targets}
+
+    def dataset_records(self, budget: int, split: str) -> Records:
+        """A whole board teaches many cells at once, so larger boards come in smaller numbers."""
+        rng = np.random.default_rng(0)
+        count = max(1, budget // max(5, self.cells(TRAINING_DIGITS) // 20))
+        drawn = self._admitted_columns(*self.draw(rng, count, split, short_share=0.5))
+        a, b = np.array(list(dict.fromkeys(zip(*drawn, strict=True)))).T
+        return self.records(a, b, rng)
+
+    def _checked_problems(self) -> Columns:
+        rng = random.Random(0)
+        pairs = hard_cases(9, signed=False, base=self.base)
+        for m, n in _CHECKED_LENGTHS:
+            pairs += [(rng.randrange(self.base**m), rng.randrange(self.base**n)) for _ in range(_CHECKED_A_LENGTH)]
+        return _as_columns(self.admitted(pairs))
+
+    def on_whole_boards(self) -> "GridTask":
+        """The same task for a network that may see past a cell's neighbours, and so cannot learn from windows."""
+        return _WholeBoardTask(**{each.name: getattr(self, each.name) for each in fields(self)})
+
+
+class _WholeBoardTask(GridTask):
+    """An example is a whole board, at a random step."""
+
+    @property
+    def steps(self) -> int:
+        return 1
+
+    @property
+    def input_cells(self) -> tuple[int, ...]:
+        return self.record_cells[0]
+
+    @property
+    def output_cells(self) -> tuple[int, ...]:
+        return self.record_cells[1]
+
+    @property
+    def target_place(self) -> tuple[int, ...]:
+        return ()
+
+    def examples(self, a: Array, b: Array, step: int | Array) -> tuple[Array, Array]:
+        rng = np.random.default_rng([*a[:4], *b[:4]])
+        first, second = (np.resize(each, len(a)) for each in self._admitted_columns(a, b))
+        records = self.records(first, second, rng)
+        return records["board"], records["target"]
+
+    def walk(self, a: Array, b: Array) -> tuple[Array, Array, Array]:
+        steps = []
+        for members, trace in self.traces(self._walked(a, b)):
+            steps += [(members, *self._whole_boards(trace, step)) for step in range(trace.steps + 1)]
+        pairs, boards, targets = map(np.concatenate, zip(*steps, strict=True))
+        return pairs, boards, targets
+
+
+def _as_columns(pairs: list[tuple[int, int]]) -> Columns:
+    return tuple(map(list, zip(*pairs, strict=True)))

@@ -1,1 +1,0 @@
-"""What users do with any family: train, publish, evaluate, verify and export."""

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 
 import keras
@@ -21,7 +21,7 @@ CHANGES_A_CELL = 4
 _CELLS_A_CALL = 65_536
 _FEW_CELLS = 24
 """With fewer awake, as in a carry chain, plain Python is quicker than the calls of NumPy."""
-_BLANK_BYTE = BLANK % 256
+_STEPS_A_REPORT = 4096
 
 Report = Callable[[int], object]
 """It is told how many cells have changed, for a progress bar."""
@@ -102,6 +102,7 @@ class _Front:
         """From a cell's first symbol, the distance to each symbol that the network reads."""
         self._readers = -around[table.live.any(axis=-1)]
         """From a cell, the distance to each cell that reads it."""
+        self._readers_of = [(-around[table.live[..., channel]]).tolist() for channel in range(channels)]
 
     def as_boards(self, cells: Array) -> Array:
         problems, rows, columns, channels = self._shape
@@ -138,28 +139,36 @@ class _Front:
         return int(len(changed) > 0), self._allowed(woken[np.diff(woken, prepend=-1) > 0])
 
     def _few_steps(self, start: Array, report: Report) -> tuple[int, Array]:
-        """As `_step`, a cell at a time, for as long as few are awake."""
-        symbols, channels = self.cells.ravel().view(np.uint8).data, self.cells.shape[1]
-        on_board, changes_left, readers = self.on_board.data, self._changes_left.data, self._readers.tolist()
+        """As `_step`, a cell at a time, for as long as few are awake. Long division spends all its time here."""
+        symbols, channels, area = self.cells.ravel().view(np.uint8).data, self.cells.shape[1], self._area
+        on_board, changes_left, readers = self.on_board.data, self._changes_left.data, self._readers_of
         first = int(self._inputs.min())
-        # With one index `itemgetter` gives no tuple, so the first is taken twice and dropped.
-        inputs = itemgetter(0, *(self._inputs - first).tolist())
-        steps, awake = 0, start.tolist()
-        while 0 < len(awake) <= _FEW_CELLS:
-            keys = [bytes(inputs(symbols[cell * channels + first :]))[1:] for cell in awake]
-            changed = set()
-            for cell, written in zip(awake, self._table.look_up(keys), strict=True):
-                for place, symbol in enumerate(written, cell * channels):
-                    if symbol != _BLANK_BYTE and symbol != symbols[place]:
-                        symbols[place] = symbol
-                        changed.add(cell)
-            for cell in changed:
-                changes_left[cell // self._area] -= 1
-            steps += bool(changed)
-            report(len(changed))
-            woken = {cell + distance for cell in changed for distance in readers}
-            awake = [cell for cell in woken if on_board[cell] and changes_left[cell // self._area] >= 0]
+        inputs, look_up = itemgetter(*(self._inputs - first).tolist()), self._table.look_up
+        steps, changes, awake = 0, 0, start.tolist()
+        while 0 < len(awake) <= _FEW_CELLS and steps < _STEPS_A_REPORT:
+            rows = look_up([bytes(inputs(symbols[cell * channels + first :])) for cell in awake])
+            changes_before, woken = changes, set()
+            for cell, row in zip(awake, rows):  # noqa: B905
+                changed = False
+                for channel, symbol in _writes(row):
+                    if symbols[cell * channels + channel] != symbol:
+                        symbols[cell * channels + channel] = symbol
+                        changed = True
+                        for distance in readers[channel]:
+                            woken.add(cell + distance)
+                if changed:
+                    changes += 1
+                    changes_left[cell // area] -= 1
+            steps += changes > changes_before
+            awake = [cell for cell in woken if on_board[cell] and changes_left[cell // area] >= 0]
+        report(changes)
         return steps, np.array(sorted(awake), np.int64)
+
+
+@lru_cache(maxsize=65_536)
+def _writes(row: bytes) -> list[tuple[int, int]]:
+    """The channel and symbol of each that is not a blank."""
+    return [(channel, symbol) for channel, symbol in enumerate(row) if symbol != BLANK % 256]
 
 
 def _written(model: keras.Model, alphabet: Array, boards: Tensor) -> Tensor:

@@ -45,7 +45,7 @@ class GridSolver(Solver):
         self._layout, channels = task.layout, len(task.layout.channels)
         self._rule: Rule
         try:
-            self._rule = TabledRule(Table(model, reach_of(model, channels, len(task.alphabet)), task.alphabet))
+            self._rule = TabledRule(Table(model, reach_of(model, channels, len(task.alphabet)), task))
         except NotLocal:
             self._rule = PlainRule(model, task.alphabet, channels)
         self._is_local = isinstance(self._rule, TabledRule)

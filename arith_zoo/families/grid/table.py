@@ -6,13 +6,18 @@ from collections.abc import Sequence
 import keras
 import numpy as np
 
-from arith_zoo.core.digits import Array
+from arith_zoo.core.digits import Array, Tensor
+from arith_zoo.families.grid import states
 from arith_zoo.families.grid.locality import Reach
-from arith_zoo.runtime.compiled import compile_function, in_batches
+from arith_zoo.runtime.compiled import compile_function, in_batches, on_jax
 from arith_zoo.runtime.encoding import decode, encode
+from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import OFF
 
 _WINDOWS_A_BATCH = 256
+_MISSES_BEFORE_FILLING = 500
+"""A call of the network for a few inputs costs as much as one for dozens, so after this many it gets them all."""
+_MOST_FORESEEN = 200_000
 _MOST_ROWS = 1_000_000
 """About 150 MB. A pruned rule has far fewer inputs than this, and an unpruned one starts its table afresh."""
 
@@ -20,9 +25,14 @@ _MOST_ROWS = 1_000_000
 class Table:
     """From a window's live inputs to what the network writes at its centre, both as bytes, one for each symbol."""
 
-    def __init__(self, model: keras.Model, reach: Reach, alphabet: Array) -> None:
-        self._model, self._reach = model, reach
-        self._write = compile_function(model, lambda x: decode(model(encode(x, alphabet))[:, 1, 1], alphabet))
+    def __init__(self, model: keras.Model, reach: Reach, task: GridTask) -> None:
+        self._model, self._reach, self._task = model, reach, task
+        self._misses, alphabet = 0, task.alphabet
+
+        def write(windows: Tensor) -> Tensor:
+            return decode(model(encode(windows, alphabet))[:, 1, 1], alphabet)
+
+        self._write = compile_function(model, write, signature=[keras.InputSpec("int8", (None, 3, 3, len(reach.own)))])
         self._weights: list[bytes] | None = None
         self.lock = threading.Lock()
         """Held by whoever reads or fills the table."""
@@ -35,11 +45,13 @@ class Table:
             return
         self._weights, self.live = weights, self._reach.live_inputs()
         self.rows.clear()
+        self._misses = 0
         # A weight of zero hides an input only while all else is finite.
         if not all(np.isfinite(each).all() for each in self._model.get_weights()):
             self.live[:] = True
-        # A cell must be looked at once even if the network reads nothing, and that needs a key.
-        self.live[1, 1, 0] |= not self.live.any()
+        # A key has at least two symbols, even if the network reads fewer.
+        if self.live.sum() < 2:
+            self.live[1, 1:, 0] = True
 
     def look_up(self, keys: Sequence[bytes]) -> list[bytes]:
         try:
@@ -51,11 +63,25 @@ class Table:
     def _fill(self, keys: Sequence[bytes]) -> None:
         if len(self.rows) > _MOST_ROWS:
             self.rows.clear()
-        missing = [key for key in set(keys) if key not in self.rows]
+        self._misses += 1
+        wanted = {*keys, *(self._foreseen() if self._misses == _MISSES_BEFORE_FILLING else ())}
+        missing = [key for key in wanted if key not in self.rows]
         windows = np.full((len(missing), *self.live.shape), OFF, np.int8)
         windows[:, self.live] = np.frombuffer(b"".join(missing), np.int8).reshape(len(missing), -1)
-        written = in_batches(self._write, [windows], _WINDOWS_A_BATCH)
+        written = in_batches(self._write, [windows], _WINDOWS_A_BATCH, pad=on_jax())
         self.rows.update(zip(missing, as_bytes(written), strict=True))
+
+    def _foreseen(self) -> list[bytes]:
+        """Every input that the written method can give the network, if they are few. They choose no output."""
+        mask = self.live.reshape(9, -1)
+        try:
+            cell_states = states.cell_states(self._task)
+            options = {states.seen(cell_states, each, mask) for each in states.surroundings(self._task.layout)}
+        except states.NotFinite:
+            return []
+        if sum(map(states.size, options)) > _MOST_FORESEEN:
+            return []
+        return [key for each in options for key in as_bytes(states.combinations(each)[:, mask])]
 
 
 def as_bytes(rows: Array) -> list[bytes]:

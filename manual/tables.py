@@ -75,6 +75,21 @@ def seeds() -> str:
     return markdown_table(["Recipe", "Seeds certified", "Wrong on validation, all seeds", "Median training"], rows)
 
 
+def bases() -> str:
+    rows = [
+        [f"`{run['recipe']}`", str(run["base"]), run["status"], _short(Rate.from_json(run)), f"{run['seconds']:.0f} s"]
+        for run in results.read("bases")["rows"]
+    ]
+    return markdown_table(["Recipe", "Base", "Status", "Wrong answers", "Training"], rows)
+
+
+def plain_fit() -> str:
+    run = results.read("plain_fit")
+    training = f"{run['epochs']} passes in {run['seconds']:,} s on {run['hardware']}"
+    row = [f"{run['problems']:,}", f"{run['first_load_seconds']:.0f} s", training, str(Rate.from_json(run["test"]))]
+    return markdown_table(["Problems", "First load", "Training", "Wrong on test pairs"], [row])
+
+
 def speed() -> str:
     rows = []
     for name in _SPEED.split():
@@ -87,7 +102,7 @@ def speed() -> str:
 
 
 _TABLES: dict[str, Callable[[], str]] = {
-    each.__name__: each for each in (headline, experiments, other_boards, public, seeds, speed)
+    each.__name__: each for each in (headline, experiments, other_boards, public, seeds, bases, plain_fit, speed)
 }
 
 

@@ -68,3 +68,21 @@ def test_each_loss_is_binary_cross_entropy_of_its_own_output(loss, squash):
     digits, logits = rng.integers(-1, 10, (3, 2, 7)), rng.normal(size=(3, 2, 7, 10)).astype("float32")
     right = np.where(one_hot(digits), squash(logits), 1 - squash(logits))
     assert np.asarray(loss(digits, logits, np.arange(10))) == pytest.approx(-np.log(right).sum((1, 2, 3)), rel=1e-4)
+
+
+def test_a_grids_any_step_error_is_the_share_of_pairs_with_a_wrong_step():
+    solver = arith_zoo.load("grid.add")
+    solver.model.weights[-1].assign_sub(1000.0 * (np.arange(44) == 33 + 5))  # It can no longer write a 5 in the sum.
+    sampler = arith_zoo.StepSampler("grid_add", epoch_examples=256)
+    solver.model.compile(keras.optimizers.SGD(0.0), arith_zoo.grid_loss)
+    callback = arith_zoo.ActiveLearning(sampler, validation_pairs=256)
+    logs = solver.model.fit(sampler.dataset(), callbacks=[callback], shuffle=False, verbose=0).history
+    a, b = sampler.task.draw(np.random.default_rng([0, 0, 1]), 256, "validation")
+    assert logs["val_any_step_error"] == pytest.approx([np.mean(["5" in str(each) for each in a + b])])
+    assert 0 < logs["val_step_error"][0] < 0.1 and sampler.weights[0] > sampler.weights[1]
+
+
+def test_a_grids_sampler_gives_windows_with_a_target_at_the_centre():
+    windows, targets = next(arith_zoo.StepSampler("grid_multiply").dataset().as_numpy_iterator())
+    written = np.argmax(arith_zoo.load("grid.multiply").model(windows), axis=-1)
+    assert (written[:, 1, 1] == targets[:, 1, 1].argmax(axis=-1)).all() and targets.sum() == 256 * 4

@@ -1,3 +1,4 @@
+import re
 import runpy
 
 import keras
@@ -8,10 +9,10 @@ from conftest import ROOT
 
 import arith_zoo
 import arith_zoo.datasets
-from arith_zoo.core.digits import one_hot
+from arith_zoo.core.digits import from_digits, one_hot
 from arith_zoo.core.splits import in_split
 from arith_zoo.datasets import arith_steps
-from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
+from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS, TASKS
 
 MODELS = {
     "add7": "add7.active",
@@ -61,8 +62,53 @@ def test_a_grid_config_holds_what_its_rule_writes(config, tmp_path):
     assert found["target"][..., :10].any() and not found["target"][~on_board].any()
 
     pairs = tfds.load(f"arith_steps/{config}", split="train", as_supervised=True, data_dir=tmp_path)
-    model.compile(keras.optimizers.Adam(1e-6), "categorical_crossentropy")
+    model.compile(keras.optimizers.Adam(1e-6), arith_zoo.grid_loss)
     assert model.fit(pairs.batch(256), shuffle=False, verbose=0).history["loss"][0] < 0.01
+
+
+def test_the_cards_advice_for_grids_leaves_a_rule_right(tmp_path, monkeypatch):
+    monkeypatch.setitem(arith_steps._EXAMPLES, "train", 70_000)
+    card = (ROOT / "datasets" / "arith_steps" / "README.md").read_text(encoding="utf-8")
+    (advised,) = re.findall(r"Train with `arith_zoo\.(\w+)`", card)
+    pairs = tfds.load("arith_steps/grid_add", split="train", as_supervised=True, data_dir=tmp_path).batch(32)
+    wrong = []
+    for loss in (getattr(arith_zoo, advised), "categorical_crossentropy"):
+        solver = arith_zoo.load("grid.add")
+        solver.model.compile("adam", loss)
+        solver.model.fit(pairs, shuffle=False, verbose=0)
+        wrong.append(arith_zoo.evaluate(solver, count=200)["whole_answer"]["k"])
+    assert wrong[0] == 0 < wrong[1]
+
+
+@pytest.mark.parametrize("name", ["mul7", "div7_end_to_end", "grid_subtract"])
+def test_a_config_of_problems_expands_into_the_tasks_steps(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(arith_steps, "_PROBLEMS", {"train": 300, "validation": 5, "test": 5})
+    problems = tfds.load(f"arith_steps/{name}_problems", split="train", data_dir=tmp_path)
+    found, task = examples(problems), arith_zoo.task(name)
+    pairs = set(zip(found["a"].tolist(), found["b"].tolist(), strict=True))
+    assert len(pairs) == 300 and in_split(found["a"], found["b"], "train").all()
+
+    steps, batches = (arith_zoo.datasets.expand(problems, name, size) for size in (None, 128))
+    boards, targets = next(steps.batch(20_000).as_numpy_iterator())
+    assert len(boards) == len(steps) == 300 * task.records_a_problem and len(batches) == len(list(batches))
+    assert (next(batches.as_numpy_iterator())[1] == targets[:128]).all()
+    if name == "grid_subtract":
+        written = np.argmax(arith_zoo.load("grid.subtract").model(boards), axis=-1)
+        assert (written == targets.argmax(axis=-1))[boards.any(axis=-1)].all()
+    else:
+        a, b = (from_digits(boards[:, row].argmax(axis=-1)) for row in (0, 1))
+        step = boards[:, 2:].any(axis=-1).sum(axis=(1, 2))
+        step = np.unique(step, return_inverse=True)[1]
+        assert set(zip(a.tolist(), b.tolist(), strict=True)) == pairs
+        assert (targets == one_hot(task.examples(a, b, step)[1])).all()
+    with pytest.raises(ValueError, match="one unbatched split"):
+        arith_zoo.datasets.expand(problems.batch(2), name)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_every_task_has_enough_different_problems_for_its_config(name):
+    a, b = TASKS[name].different_pairs(arith_steps._PROBLEMS["train"], "train")
+    assert len(set(zip(a.tolist(), b.tolist(), strict=True))) >= 200_000
 
 
 def test_generation_is_deterministic(tmp_path):

@@ -95,6 +95,7 @@ def test_the_notebook_trains_a_network_that_adds(data_dir, tmp_path):
     notebook = nbformat.read(ROOT / "examples" / "first_steps.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
     outputs = str([cell.get("outputs") for cell in notebook.cells])
+    assert 500 < int(re.search(r"followed the changed carry in (\d+) of", outputs)[1]) <= 1000
     assert (
         "<iframe" in outputs
         and int(re.search(r"whole answer error +([\d,]+) of 2,000", outputs)[1].replace(",", "")) < 400

@@ -2,23 +2,40 @@
 
 import shutil
 
+import numpy as np
+import own_code
 import pytest
 from conftest import ROOT
 
 import arith_zoo
 from arith_zoo.entries import store
 
-STORED = ROOT / "tests" / "stored" / "version_1"
+STORED = ROOT / "tests" / "stored"
+each_version = pytest.mark.parametrize("stored", sorted(STORED.glob("version_*")), ids=lambda path: path.name)
 SETTINGS = ["epochs=2", "epoch_examples=256", "hidden_units=2", "validation_pairs=8", "test_pairs=4"]
 
 
-def test_a_finished_run_still_loads(cli):
-    assert len(arith_zoo.load(STORED / "finished").solve([1], [2])) == 1
-    assert f"{store.card(STORED / 'finished').headline.wrong}" in cli("evaluate", f"--model={STORED / 'finished'}").out
+@each_version
+def test_a_finished_run_still_loads(cli, stored):
+    assert len(arith_zoo.load(stored / "finished").solve([1], [2])) == 1
+    assert f"{store.card(stored / 'finished').headline.wrong}" in cli("evaluate", f"--model={stored / 'finished'}").out
 
 
 @pytest.mark.parametrize(("recipe", "more"), [("add7.active", []), ("grid.add", ["long_tests=0"])])
-def test_an_unfinished_run_still_resumes(cli, tmp_path, recipe, more):
-    run = shutil.copytree(STORED / recipe, tmp_path / "run")
+@each_version
+def test_an_unfinished_run_still_resumes(cli, stored, tmp_path, recipe, more):
+    run = shutil.copytree(stored / recipe, tmp_path / "run")
     outcome = cli("train", f"--recipe={recipe}", f"--out={run}", *(f"--set={each}" for each in SETTINGS + more))
     assert outcome.status == 0 and "Resuming after epoch 1 of 2" in outcome.err
+
+
+def test_a_run_of_a_users_task_and_network_still_opens():
+    solver = arith_zoo.load(STORED / "version_2" / "own", task=own_code.board)
+    assert solver.name == "twice_board" and len(solver.solve([1], [2])) == 1
+    card = store.card(STORED / "version_2" / "own_grid")
+    assert card.own_task == own_code.grid.fingerprint
+
+
+def test_a_checkpoint_names_its_variables(tiny_run):
+    with np.load(tiny_run / "checkpoint.npz") as stored:
+        assert stored["hidden_1/kernel"].shape == (280, 16) and any("hidden_1_kernel_momentum" in x for x in stored)

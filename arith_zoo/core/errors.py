@@ -27,7 +27,9 @@ def excerpt(value: object) -> str:
 def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a name outside `valid`, with the nearest valid name if it looks misspelt."""
     names = list(valid)
-    nearest = difflib.get_close_matches(str(name)[:_ECHO_LIMIT].lower(), names, n=1)
+    typed = str(name)[:_ECHO_LIMIT].lower()
+    # Letters in the wrong order come first: `modle` is `model`, though `module` matches more of it.
+    nearest = sorted(difflib.get_close_matches(typed, names), key=lambda each: sorted(each) != sorted(typed))
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
     return InputError(f"unknown {kind} {excerpt(name)}. {hint}")
 

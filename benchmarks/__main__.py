@@ -24,7 +24,7 @@ BENCHMARKS = {
     for benchmark in (
         *(training.throughput, training.time_to_target, training.onednn),
         *(solving.board, solving.circuit, solving.long, solving.grid),
-        *(processes.memory, processes.files, processes.start_up),
+        *(processes.memory, processes.files, processes.exports, processes.stopping, processes.start_up),
     )
 }
 

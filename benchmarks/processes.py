@@ -2,6 +2,7 @@
 
 import random
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -52,6 +53,45 @@ def files() -> Iterator[Row]:
             seconds, peak = _run("-m", "arith_zoo", "solve", f"--file={path}")
         work = f"`solve --file`, a million lines of {kind}"
         yield Row(work, f"{seconds:.0f} s, {peak:.2f} GB", "", "", "under 60 s", seconds < 60)
+
+
+def exports() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = "-m", "arith_zoo", "export", "--task=grid_divide", "--count=1000"
+        arrays, lines = (_run(*command, f"--out={folder}/x.{suffix}")[0] for suffix in ("npz", "jsonl"))
+    figures = f"{arrays:.1f} s", f"as JSON Lines: {lines:.1f} s", f"{arrays / lines:.2f}x the time"
+    yield Row("`export`, 1,000 grid divisions as `.npz`", *figures)
+
+
+def _seconds_to_stop(arguments: list[str], after: float, folder: str) -> float:
+    # A shell starts background jobs with Ctrl-C ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command, quiet = [sys.executable, "-m", "arith_zoo", *arguments], subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet, preexec_fn=heed) as process:
+        time.sleep(after)
+        assert process.poll() is None
+        started = time.perf_counter()
+        process.send_signal(signal.SIGINT)
+        process.wait()
+        return time.perf_counter() - started
+
+
+def stopping() -> Iterator[Row]:
+    """Each command is stopped while it imports, while it loads or compiles, and at work."""
+    long = f"{'9' * 10_000}*{'7' * 10_000}"
+    commands = [
+        ["solve", long],
+        ["solve", "--file=long.txt"],
+        ["evaluate", "--model=mul7.active", "--exhaustive"],
+        ["export", "--task=div7", "--count=2000000", "--out=x.npz"],
+        ["train", "--recipe=mul7.active"],
+        ["check"],
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "long.txt").write_text(f"{long}\n" * 8)
+        seconds = [_seconds_to_stop(each, after, folder) for each in commands for after in (2, 8, 20)]
+    work = f"Ctrl-C, on {len(commands)} commands at 3 moments each"
+    yield Row(work, f"at worst {max(seconds):.1f} s", "", "", "within 2 s", max(seconds) <= 2)
 
 
 def start_up() -> Iterator[Row]:

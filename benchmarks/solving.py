@@ -1,6 +1,8 @@
 """How fast the published networks answer. Each baseline's answers are compared with the fast path's."""
 
-from collections.abc import Iterator
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 
 import keras
@@ -8,8 +10,16 @@ import numpy as np
 
 import arith_zoo
 from arith_zoo.core.digits import Array, from_digits, one_hot, to_digits
-from arith_zoo.runtime.compiled import compile_function
-from arith_zoo.tasks.built_in import BOARD_TASKS
+from arith_zoo.core.operations import Answer
+from arith_zoo.families.grid.locality import reach_of
+from arith_zoo.families.grid.pruning import InputGroups, OnWindows
+from arith_zoo.families.grid.rollout import GridRollout
+from arith_zoo.families.grid.settling import TabledRule
+from arith_zoo.families.grid.table import Table, as_bytes
+from arith_zoo.runtime.compiled import compile_function, in_batches
+from arith_zoo.runtime.encoding import decode
+from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
+from arith_zoo.tasks.grid import GridTask
 from benchmarks.timing import Row, medians, numbers, times
 
 
@@ -99,6 +109,44 @@ def long() -> Iterator[Row]:
     yield Row("`long.multiply`, 1,000 x 1,000 digits", f"{ours:.2f} s", baseline, ratio)
 
 
+class _NoTable(Table):
+    """The same loop, but with one call of the network, at the centres of the windows, in every step."""
+
+    def __init__(self, model: keras.Model, task: GridTask) -> None:
+        reach = reach_of(model, len(task.layout.channels), len(task.alphabet))
+        super().__init__(model, reach, task)
+        centres = OnWindows(model, InputGroups(reach), task.alphabet, penalty=0)
+        self._run = compile_function(centres, lambda windows: decode(centres(windows), task.alphabet))
+
+    def look_up(self, keys: Sequence[bytes]) -> list[bytes]:
+        return as_bytes(in_batches(self._run, [self.windows(keys)], 1024))
+
+
+def _without_table(model: keras.Model, task: GridTask) -> Callable[[list[int], list[int]], list[Answer]]:
+    rule = TabledRule(_NoTable(model, task))
+    return lambda a, b: GridRollout(task, model, rule, task.opening((a, b))[1]).run().answers()
+
+
 def grid() -> Iterator[Row]:
-    (seconds,) = medians(partial(arith_zoo.load("grid.multiply").solve, numbers(100), numbers(100, seed=1)))
-    yield Row("`grid.multiply`, 100 x 100 digits", f"{seconds:.2f} s", "", "", "under 5 s", seconds < 5)
+    """Every timed problem is new to the solver."""
+    seeds = itertools.count()
+
+    def fresh(solve: Callable[..., list[Answer]], digits: int) -> Callable[[], object]:
+        return lambda: solve(*(numbers(digits, seed=next(seeds)) for _ in "ab"))
+
+    for operation, digits, target in [("divide", 20, 30), ("multiply", 1000, 10)]:
+        solver, task = arith_zoo.load(f"grid.{operation}"), GRID_TASKS[f"grid_{operation}"]
+        plain_solve, small = _without_table(solver.model, task), (numbers(6), numbers(3))
+        started = time.perf_counter()
+        fresh(solver.solve, digits)()
+        first = time.perf_counter() - started
+        assert plain_solve(*small) == solver.solve(*small)
+        ours, plain = medians(fresh(solver.solve, digits), fresh(plain_solve, digits), repeats=3)
+        figures = f"{ours:.2f} s; the first after loading, {first:.1f} s", f"without the table: {plain:.1f} s"
+        work = f"`grid.{operation}`, {digits:,} and {digits:,} digits"
+        yield Row(work, *figures, times(plain / ours), f"{target}x", plain / ours >= target)
+    for name, digits, most in [("grid.multiply", 100, 5), ("grid.divide", 200, 60)]:
+        (seconds,) = medians(fresh(arith_zoo.load(name).solve, digits), repeats=3)
+        yield Row(
+            f"`{name}`, {digits} and {digits} digits", f"{seconds:.2f} s", "", "", f"under {most} s", seconds < most
+        )

@@ -1,6 +1,7 @@
 """usage: python -m manual                   write the pages and tables from the cards and results
 python -m manual figures           draw the pictures
 python -m manual lengths           measure accuracy by operand length
+python -m manual cards NAME...     measure these entries' cards again, with the same weights
 python -m manual public FILE...    measure the exact families on problem files
 python -m manual seeds FOLDER...   record the runs of the grid's seed sweeps
 python -m manual bases FOLDER...   record runs in other bases
@@ -21,6 +22,8 @@ if __name__ == "__main__":
             figures.draw()
         case ["lengths"]:
             results.lengths()
+        case ["cards", *names] if names:
+            results.cards(names)
         case ["public", *files] if files:
             results.public(files)
         case ["seeds", *folders] if folders:

@@ -1,6 +1,7 @@
 """Measurements that no card holds, kept as data in docs/results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import parse_json, write_json
 from arith_zoo.entries import store
+from arith_zoo.entries.card import Result
 from arith_zoo.evaluation.scoring import score_file
 from arith_zoo.files.problems import read_problems
 from arith_zoo.solving.measuring import measure
@@ -44,6 +46,15 @@ def lengths() -> None:
                 wrong = measure(solver, Selection(count, "test", digits=digits)).errors["whole_answer"]
                 rows.append({"model": name, "digits": digits, "k": wrong.k, "n": wrong.n})
     _write("lengths", rows)
+
+
+def cards(names: Sequence[str]) -> None:
+    """For when the drawing of problems changes. The weights, and the record of their making, stay."""
+    for name in names:
+        card, solver = store.card(name), arith_zoo.load(name)
+        selections = {label: result.selection for label, result in card.results.items()}
+        results = {label: Result(each, measure(solver, each).to_json()) for label, each in selections.items()}
+        replace(card, results=results).write(store.locate(name))
 
 
 def public(files: Sequence[str]) -> None:

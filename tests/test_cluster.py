@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 from conftest import TINY, python
-from distributed import Client
+from distributed import Client, LocalCluster
 
+from arith_zoo.cluster import connecting
 from arith_zoo.cluster import jobs as cluster
 from arith_zoo.entries import store
 
@@ -49,6 +50,37 @@ def test_a_sweep_in_short_jobs_gives_the_weights_of_single_runs(cli, dask, tiny_
     first, second, alone = (store.card(each) for each in (tmp_path / "seed-0", tmp_path / "seed-1", tiny_run))
     assert alone.weights_sha256 == first.weights_sha256 != second.weights_sha256 and first.results == alone.results
     assert cli(*sweep(tmp_path)).out == outcome.out
+
+
+def test_a_worker_with_other_code_is_refused(refused, dask, monkeypatch):
+    monkeypatch.setattr(connecting, "release", lambda: "0" * 12)
+    assert "another version of arith-zoo" in refused(*SMALL, f"--scheduler={dask[0].scheduler.address}")
+    monkeypatch.undo()
+    # As for a worker that joins after the first check.
+    monkeypatch.setattr(cluster, "release", lambda: "0" * 12)
+    assert "another version of arith-zoo" in refused(*SMALL, f"--scheduler={dask[0].scheduler.address}")
+
+
+def test_the_client_says_when_it_has_no_worker_a_small_one_or_loses_one(caplog):
+    def hear(words):
+        deadline = time.monotonic() + 60
+        while words not in caplog.text:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "memory_limit": "1GiB"}
+    with LocalCluster(n_workers=0, **options) as local, connecting.connect(local.scheduler_address, None):
+        hear("has no worker")
+        local.scale(1)
+        hear("only 1.1 GB")
+        local.scale(0)
+        hear("Lost the worker")
+
+
+def test_a_machine_with_a_gpu_gets_one_worker(monkeypatch):
+    monkeypatch.setattr("arith_zoo.runtime.devices.gpus", lambda: ["a GPU"])
+    with connecting.connect(None, None) as client:
+        assert len(client.nthreads()) == 1
 
 
 def test_the_counts_equal_one_processs_even_when_a_worker_is_killed(cli, dask):

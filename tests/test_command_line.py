@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from conftest import ROOT, python
 
@@ -53,3 +56,54 @@ assert not {"tensorflow", "keras", "jax"} & set(sys.modules)
 @pytest.mark.parametrize("command", ["train", "evaluate"])
 def test_the_scripts_are_the_subcommands(cli, command):
     assert python(ROOT / f"{command}.py", "--help").stdout == cli(command, "--help").out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["solve", "--file=PATH"],
+        ["solve", "1+2", "--model=PATH"],
+        ["solve", "1+2", "--model=add7.active", "--html=PATH"],
+        ["export", "--task=add7", "--out=PATH.jsonl"],
+        ["evaluate", "--model=add7.active", "--failures=PATH"],
+        ["evaluate", "--model=PATH.keras", "--task=add7"],
+        ["evaluate", "--predictions=PATH"],
+        ["verify", "--module=PATH"],
+    ],
+    ids=" ".join,
+)
+def test_an_unknown_users_home_is_a_path_like_any_other(refused, tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    assert "~nobody_here/x" in refused(*(each.replace("PATH", "~nobody_here/x") for each in arguments))
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("solve --file=- <&-", 1, "error: standard input is closed"),
+        ("list >&-", 1, "error: standard output is closed"),
+        ("export --task=add7 --count=1 2>&-", 0, ""),
+    ],
+)
+def test_a_closed_stream_is_no_traceback(command, status, message):
+    done = subprocess.run(f'"{sys.executable}" -m arith_zoo {command}', shell=True, capture_output=True, text=True)
+    assert done.returncode == status and done.stderr.startswith(message) and "Traceback" not in done.stderr
+
+
+def test_a_keras_file_that_is_missing_or_cut_short_is_called_so(refused, tmp_path):
+    path = tmp_path / "x.keras"
+    assert "does not exist" in refused("evaluate", f"--model={path}", "--task=add7")
+    path.write_bytes(arith_zoo.path("add7.active").read_bytes()[:50_000])
+    assert "cut short" in refused("evaluate", f"--model={path}", "--task=add7")
+
+
+@pytest.mark.parametrize("command", ["evaluate --digits=", "evaluate --operands=", "reproduce --seeds="])
+def test_an_empty_list_is_refused(refused, command):
+    assert "has no value" in refused(*command.split())
+
+
+def test_a_flags_value_may_begin_with_a_minus(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "-2.txt").write_text("1+1=3\n")
+    assert cli("evaluate", "--predictions", "-2.txt", "--failures", "-1.jsonl").status == 0
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["-1.jsonl", "-2.txt"]

@@ -111,6 +111,12 @@ def test_every_task_has_enough_different_problems_for_its_config(name):
     assert len(set(zip(a.tolist(), b.tolist(), strict=True))) >= 200_000
 
 
+def test_data_source_works_as_the_manual_says(tmp_path):
+    options = {"data_dir": tmp_path, "builder_kwargs": {"file_format": "array_record"}}
+    source = tfds.data_source("arith_steps/add7", split="test", **options)
+    assert len(source) == 70 and source[69]["board"].shape == (4, 7, 10)
+
+
 def test_generation_is_deterministic(tmp_path):
     first, second = (examples(tfds.load("arith_steps/add7", split="train", data_dir=tmp_path / d)) for d in "xy")
     assert all(np.array_equal(first[key], second[key]) for key in first)

@@ -5,13 +5,14 @@ import tensorflow as tf
 from conftest import python, tiny_training
 
 import arith_zoo
+from arith_zoo.core.digits import to_digits
 from arith_zoo.entries import store
 from arith_zoo.runtime.compiled import in_batches
 
 ON_JAX = """
 import sys
 sys.modules["tensorflow"] = None  # As if it were not installed.
-import jax, arith_zoo
+import jax, keras, numpy as np, pytest, warnings, arith_zoo
 from arith_zoo.cli import main
 
 assert arith_zoo.load("mul7.active").solve([2873], [1946]) == [5590858]
@@ -19,6 +20,18 @@ assert arith_zoo.load("circuit.multiply").solve([-9999999], [9999999]) == [-(999
 assert arith_zoo.load("grid.multiply").solve([7**20], [3**20]) == [21**20]
 assert arith_zoo.calculate(f"({7**40} * -3 + 1 - 2) / 49") == -(3 * 7**38)
 assert main(["verify", "--model=long.divide"]) == 0
+assert arith_zoo.load("long.multiply").solve([7**1200], [3**2200]) == [7**1200 * 3**2200]
+assert arith_zoo.verify("grid.add").holds
+
+nines, circuit = np.full((1, 7), 9.0), arith_zoo.load("circuit.multiply").model
+assert np.asarray(circuit([nines, nines])).tolist() == circuit.predict([nines, nines]).tolist() == [9999999**2]
+assert np.asarray(arith_zoo.load("brick.add").model(np.array([[123456789.0, 1]]))).tolist() == [[123456790]]
+with pytest.warns(RuntimeWarning, match="JAX_ENABLE_X64=1"):
+    arith_zoo.path("circuit.multiply")
+with jax.enable_x64(), warnings.catch_warnings(action="error", category=RuntimeWarning):
+    circuit = keras.models.load_model(arith_zoo.path("circuit.multiply"))
+    assert np.asarray(circuit([nines, nines])).tolist() == [9999999**2]
+
 assert main(sys.argv[1:]) == 0
 assert main([*sys.argv[1:], "--publish"]) == 1
 assert not jax.config.jax_enable_x64
@@ -35,6 +48,7 @@ from arith_zoo.training.trainer import Trainer
 fit, replicas = Trainer.fit, set()
 Trainer.fit = lambda self, *rest: replicas.add(self.model.distribute_strategy.num_replicas_in_sync) or fit(self, *rest)
 assert main(sys.argv[1:]) == 0 and replicas == {2}
+assert main([*sys.argv[1:], "--set=hidden_units=8", "--set=epochs=1", "--out=smaller"]) == 0
 """
 
 
@@ -44,9 +58,11 @@ def test_jax_solves_and_trains_without_tensorflow(tiny_run, tmp_path):
     assert "jax" in store.card(tmp_path).libraries and len(arith_zoo.load(tmp_path).solve([1], [2])) == 1
 
 
-def test_two_devices_train_as_one_does(tiny_run, tmp_path):
-    python("-c", ON_TWO_DEVICES, *tiny_training(tmp_path))
-    for one, two in zip(*(arith_zoo.load(run).model.get_weights() for run in (tiny_run, tmp_path)), strict=True):
+def test_two_devices_train_as_one_does_and_then_a_model_of_another_size(tiny_run, tmp_path):
+    python("-c", ON_TWO_DEVICES, *tiny_training(tmp_path / "run"), cwd=tmp_path)
+    for one, two in zip(
+        *(arith_zoo.load(run).model.get_weights() for run in (tiny_run, tmp_path / "run")), strict=True
+    ):
         np.testing.assert_allclose(one, two, atol=1e-3)
 
 
@@ -61,6 +77,34 @@ def test_exact_circuits_stay_in_float64_under_a_hosts_mixed_precision(name):
         keras.config.set_dtype_policy("float32")
     assert {weight.dtype for weight in solver.model.weights} == {"float64"}
     assert tf.config.experimental.tensor_float_32_execution_enabled()
+
+
+def test_a_solvers_model_predicts_in_float64_and_saves_as_before(tmp_path):
+    model = arith_zoo.load("brick.add").model
+    rows = np.array([[123456789.0, 1], [10.0**14, 3], [1, 2]])
+    assert model.predict(rows, batch_size=2, verbose=0).ravel().tolist() == [123456790, 10**14 + 3, 3]
+    model.save(tmp_path / "add.keras")
+    assert np.asarray(keras.models.load_model(tmp_path / "add.keras")(rows)).tolist() == model.predict(rows).tolist()
+
+
+@pytest.mark.parametrize("name", ["mul7.active", "circuit.multiply"])
+def test_a_saved_model_refuses_a_fraction_in_a_tensor_or_a_list(name):
+    saved = tf.saved_model.load(str(arith_zoo.path(name).with_name("saved_model")))
+    assert saved.solve(tf.constant(np.array([2])), [3])["answer"].numpy().tolist() == [6]
+    for fraction in (tf.constant(np.array([2.9])), [2.9]):
+        with pytest.raises(TypeError):
+            saved.solve(fraction, [3])
+
+
+@pytest.mark.parametrize("brick", ["digit_multiply", "separator", "absolute"])
+def test_a_circuits_tables_follow_its_weights(brick):
+    solver, rng = arith_zoo.load("circuit.multiply"), np.random.default_rng(0)
+    a, b = rng.integers(10**7, size=(2, 16))
+    assert solver.solve(a, b) == (a * b).tolist()
+    inner = solver.model.get_layer(brick)
+    inner.set_weights([each + rng.normal(0, 0.3, each.shape) for each in inner.get_weights()])
+    plain = np.asarray(solver.model([to_digits(each, 7).astype(float) for each in (a, b)]))
+    assert solver.solve(a, b) == [int(each) if each.is_integer() else None for each in plain] != (a * b).tolist()
 
 
 def test_batch_sizes_come_in_few_shapes():

@@ -59,3 +59,27 @@ def test_mistakes_are_named(refused, tmp_path):
     assert "Did you mean 'mul7'" in refused("export", "--task=mul")
     assert ".jsonl or .npz" in refused("export", "--task=mul7", f"--out={tmp_path / 'x.csv'}")
     assert "folder does not exist" in refused("export", "--task=mul7", f"--out={tmp_path / 'no' / 'x.npz'}")
+
+
+@pytest.mark.parametrize("task", ["grid_add", "grid_divide"])
+def test_a_grids_export_repeats_no_problem_and_is_what_evaluate_draws(cli, task):
+    lines = cli("export", f"--task={task}", "--split=test", "--count=2000" if task == "grid_add" else "--count=300").out
+    exported = [(row["a"], row["b"]) for row in map(json.loads, lines.splitlines())]
+    drawn = []
+    arith_zoo.evaluate(lambda a, b: drawn.extend(zip(a, b, strict=True)) or [None] * len(a), task, count=len(exported))
+    assert exported == drawn and len(set(exported)) == len(exported) >= 300
+
+
+@pytest.mark.parametrize(("shape", "values"), [({"digits": 2}, range(10, 100)), ({"max_digits": 2}, range(100))])
+def test_a_sample_larger_than_its_split_is_each_pair_once(shape, values):
+    a, b = np.meshgrid(values, values)
+    report = arith_zoo.evaluate(lambda a, b: a + b, "grid_add", count=5000, **shape)
+    assert report["whole_answer"]["n"] == in_split(a, b, "test").sum()
+
+
+def test_arrays_are_made_from_one_pass_over_the_problems(cli, tmp_path, monkeypatch):
+    task, passes = type(TASKS["grid_divide"]), []
+    records = task.records
+    monkeypatch.setattr(task, "records", lambda *arguments: passes.append(1) or records(*arguments))
+    assert cli("export", "--task=grid_divide", "--count=50", f"--out={tmp_path / 'x.npz'}").status == 0
+    assert len(passes) == 1 and np.load(tmp_path / "x.npz")["board"].shape == (50, 96, 8, 6)

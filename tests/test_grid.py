@@ -1,5 +1,5 @@
 import random
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import keras
@@ -102,7 +102,7 @@ def test_skipping_unchanged_cells_gives_the_boards_of_the_full_convolution(opera
     boards = opening(operation, a, b)
     rollout = solver.rollout(layout.on_canvas([boards], (50, 9)))
     rollout.run()
-    plain, within_cap = tf.function(convolve_until_settled)(solver.model, solver.task.alphabet, tf.constant(boards))
+    plain, within_cap = tf.function(partial(convolve_until_settled, solver.model, solver.task.alphabet))(boards)
     assert (rollout.boards[:, : boards.shape[1], : boards.shape[2]] == plain).numpy().all()
     assert rollout.within_cap == within_cap.numpy()
 

@@ -93,3 +93,34 @@ def test_any_function_can_be_evaluated(cli, tmp_path):
 def test_a_functions_bad_output_is_explained(function, message):
     with pytest.raises(ValueError, match=message):
         arith_zoo.evaluate(function, "add7", count=5)
+
+
+def test_a_count_may_be_a_whole_float_and_nothing_else():
+    assert arith_zoo.evaluate(np.multiply, "mul7", count=1e3)["whole_answer"]["n"] == 1000
+    for given in ({"count": 2.5}, {"count": "9"}, {"count": None}, {"seed": 0.5}, {"digits": "20"}, {"digits": []}):
+        with pytest.raises(ValueError, match="whole number"):
+            arith_zoo.evaluate(np.multiply, "grid_multiply", **given)
+
+
+def test_a_masked_answer_is_no_answer():
+    assert arith_zoo.evaluate(lambda a, b: np.ma.array(a * b, mask=True), "mul7", count=5)["whole_answer"]["k"] == 5
+
+
+@pytest.mark.parametrize(
+    "operands",
+    [
+        bytearray(b"12"),
+        memoryview(b"12"),
+        np.array([1, 2], "datetime64[ns]"),
+        np.array([1, 2], "timedelta64[ns]"),
+        [np.timedelta64(1, "ns"), 2],
+        np.ma.array([1, 2], mask=[False, True]),
+        [1, np.ma.masked],
+    ],
+    ids=lambda operands: type(operands).__name__,
+)
+def test_what_only_looks_like_integers_is_refused(operands):
+    solver = arith_zoo.load("brick.add")
+    with pytest.raises(ValueError, match="operands"):
+        solver.solve(operands, [3, 4])
+    assert solver.solve(np.ma.array([1, 2]), range(3, 5)) == [4, 6]

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 
@@ -24,6 +25,9 @@ AS_USERS_SAVE_IT = {
     "tabs": TABLE.replace(",", "\t").encode("utf-16"),
     "spaces": TABLE.replace(",", " , "),
     "Excel on Windows": f"Name;a;op;b\r\nJos\xe9;12;{TIMES};34\r\n;-7;{OVER};2\r\n;1000;-;5\r\n".encode("cp1252"),
+    "notes in Shift JIS": TABLE.replace("b\n12,*,34", "b,note\n12,*,34,\N{IDEOGRAPHIC FULL STOP}").encode("shift_jis"),
+    "a line at the limit": TEXT.replace("12*34", "12*34".ljust(200_000)),
+    "a long cell": TABLE.replace("b\n12,*,34", f"b,note\n12,*,34,{'x' * 199_000}"),
     "worksheet": (
         'Week 3;;;;\n;;;;\nB;Note, if any;OP;Answer;A\n34;"two\nlines; here";X;408;12\n;;;;\n2;;/;;-7\n5;;-;;1000'
     ),
@@ -48,6 +52,19 @@ def saved(tmp_path):
 def test_a_file_as_users_save_it_gives_the_clean_answers(cli, saved, form):
     outcome = cli("solve", f"--file={saved(AS_USERS_SAVE_IT[form])}")
     assert (outcome.status, outcome.out) == (0, ANSWERS), outcome.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", [f"9{OVER}3", f"1 {TIMES} 3\r", "1+2\n" * 5000 + f"9{OVER}3"], ids=len)
+def test_one_sign_decides_no_encoding_wrongly(saved, text, encoding):
+    problems = files.read_problems(saved(text.encode(encoding)))
+    assert (problems.symbols[-1], problems.b[-1]) == ("/" if OVER in text else "*", 3)
+
+
+def test_an_empty_file_gets_one_message_and_the_hosts_csv_limit_is_kept(cli, saved, caplog):
+    limit = csv.field_size_limit()
+    assert cli("solve", f"--file={saved('')}").err.count("\n") == 1 and "decode" not in caplog.text
+    assert csv.field_size_limit() == limit
 
 
 def test_standard_input(cli, monkeypatch):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
 
 from arith_zoo.calculator.calculate import exact_solver
@@ -83,10 +82,14 @@ def answer_lines(problems: Problems, solver: Solver | None, left_out: Sequence[i
     lines, work = [OUTSIDE] * len(problems), batches(problems, left_out)
     solvers = [solver_for(batch, solver) for batch in work]
     # One batch's small products keep only one core busy.
-    with ThreadPoolExecutor(_THREADS) as pool, closing(pool.map(answers_to, work, solvers)) as results:  # type: ignore[type-var]
-        for batch, answers in zip(with_progress(work), results, strict=True):
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        for batch, answers in zip(with_progress(work), pool.map(answers_to, work, solvers), strict=True):
             for index, answer in zip(batch.indices, answers, strict=True):
                 lines[index] = "None" if answer is None else to_text(answer)
+    finally:
+        # After Ctrl-C, nobody should wait for the batches that are running or queued.
+        pool.shutdown(wait=False, cancel_futures=True)
     return lines
 
 

@@ -4,12 +4,13 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 
 from absl import flags
 
-from arith_zoo.cli import check, evaluate, export, listing, reproduce, solve, train, verify
+from arith_zoo.cli import check, evaluate, export, listing, reproduce, solve, stopping, train, verify
 from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
 
 COMMANDS: dict[str, ModuleType] = {
@@ -25,10 +26,14 @@ COMMANDS: dict[str, ModuleType] = {
 """Each module has a docstring for its help, `define(flags)` and `run(flags, *words)`, which returns the exit status."""
 
 _HELP = {"-h", "-help", "--help", "help"}
-_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Without `argv` the command is the whole process, which is then ended by force if it is slow to stop."""
+    said_stopped = threading.Event()
+    if argv is None:
+        _fill_closed_descriptors()
+        stopping.exit_if_slow_to_stop(said_stopped)
     # TensorFlow is silent only if both are set before it is imported.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -37,22 +42,44 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        status = _run(*(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        if sys.stdout is None or sys.stdout.closed:
+            raise InputError("standard output is closed, so the results would be lost")
+        with stopping.unwinding_on_sigterm():
+            status = _run(*(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
         return status
     except BrokenPipeError:
-        # The reader, such as `head`, has gone. Without this Python complains again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has gone.
+        _drop_unwritable_output()
         return 1
     except (InputError, ZeroDivisionError, OSError) as error:
         log.error("error: %s", " ".join([str(error), *getattr(error, "__notes__", [])]))
+        if argv is None and sys.stdout is not None:
+            _drop_unwritable_output()
         return 1
     except KeyboardInterrupt as interrupt:
         log.error("\n%s", " ".join(["Stopped.", *getattr(interrupt, "__notes__", [])]))
-        return _INTERRUPTED
+        said_stopped.set()
+        return stopping.exit_status(interrupt)
     finally:
         log.removeHandler(handler)
         log.propagate = True
+
+
+def _fill_closed_descriptors() -> None:
+    """Otherwise the next file to be opened would take a closed one's number, and a library's logs with it."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    sys.stderr = sys.stderr or os.fdopen(2, "w")
+
+
+def _drop_unwritable_output() -> None:
+    """Without this Python complains again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(name: str = "--help", *arguments: str) -> int:
@@ -76,6 +103,7 @@ def _run(name: str = "--help", *arguments: str) -> int:
 
 def _parse(values: flags.FlagValues, arguments: Sequence[str]) -> list[str]:
     """Set the flags, and return the other words."""
+    arguments = list(_joined(values, arguments))
     # A leading space hides "-7*3" from absl, which would take it for a flag.
     hidden = {f" {word}": word for word in arguments if re.match(r"-+[^-A-Za-z]", word)}
     try:
@@ -84,4 +112,17 @@ def _parse(values: flags.FlagValues, arguments: Sequence[str]) -> list[str]:
         raise unknown("flag", f"--{error.flagname}", [f"--{key}" for key in values] or ["--help"]) from None
     except flags.Error as error:
         raise InputError(str(error)[:300]) from None
+    for name in values:
+        if values[name].present and values[name].value == []:
+            raise InputError(f"--{name} has no value")
     return [hidden.get(word, word) for word in words]
+
+
+def _joined(values: flags.FlagValues, arguments: Sequence[str]) -> Iterator[str]:
+    """`--flag value` as `--flag=value`, so that the value is never taken for a word, whatever it begins with."""
+    words = iter(arguments)
+    for word in words:
+        name = word.lstrip("-")
+        takes_value = word.startswith("-") and name in values and not values[name].boolean
+        value = next(words, None) if takes_value else None
+        yield word if value is None else f"{word}={value}"

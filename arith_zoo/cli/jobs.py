@@ -9,6 +9,7 @@ from typing import Any
 from absl import flags
 
 from arith_zoo.cluster import jobs as cluster
+from arith_zoo.cluster.connecting import connect
 from arith_zoo.core.errors import InputError
 from arith_zoo.entries import runs
 from arith_zoo.entries.own_code import OwnCode
@@ -17,7 +18,7 @@ from arith_zoo.training.recipe import Recipe
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("scheduler", None, "The address of a Dask scheduler to run the jobs on.", values)
-    text = "How many local processes run the jobs. 0: this one. Default: one for each core, if Dask is installed."
+    text = "How many local processes run the jobs. 0: this one. Default with Dask: one a core, or one on a GPU."
     flags.DEFINE_integer("workers", None, text, lower_bound=0, upper_bound=1024, flag_values=values)
 
 
@@ -30,7 +31,7 @@ def connection(values: flags.FlagValues, *, by_default: bool) -> AbstractContext
     if values.scheduler and values.workers is not None:
         raise InputError("--workers starts local processes, and --scheduler brings its own; give one of them")
     if asked_for(values) or (by_default and values.workers is None and find_spec("distributed")):
-        return cluster.connect(values.scheduler, values.workers)
+        return connect(values.scheduler, values.workers)
     return None
 
 

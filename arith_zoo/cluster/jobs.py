@@ -1,6 +1,5 @@
 """Independent jobs on Dask. Models and checkpoints travel as the bytes of their files, so no disk is shared."""
 
-import logging
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -10,8 +9,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from arith_zoo.cluster.connecting import release, require_release
 from arith_zoo.core.domain import Columns
-from arith_zoo.core.errors import InputError, excerpt, needs_extra
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import writing
@@ -33,37 +32,6 @@ _JOBS_AHEAD = 3
 _solvers: dict[bytes, Solver] = {}
 """On a worker: the model last graded, by its card."""
 
-log = logging.getLogger(__name__)
-
-
-@contextmanager
-def connect(scheduler: str | None, workers: int | None) -> Iterator[Any]:
-    """A client of `scheduler`, or of `workers` local processes: by default, one for each core."""
-    with needs_extra("cluster"):
-        import distributed
-    local = {
-        "n_workers": workers,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "memory_limit": None,
-        "silence_logs": logging.ERROR,
-        # Otherwise the first process takes all of a GPU's memory.
-        "env": {"TF_FORCE_GPU_ALLOW_GROWTH": "true", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
-    }
-    try:
-        client = distributed.Client(scheduler, timeout=10) if scheduler else distributed.Client(**local)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {excerpt(scheduler)}: {error}"[:300]) from None
-    with client:
-        log.info("Running on Dask, with %d workers so far", len(client.nthreads()))
-        try:
-            yield client
-        except distributed.KilledWorker:
-            raise InputError("a job was lost with its worker several times; see the workers' logs") from None
-        except distributed.client.FutureCancelledError:
-            raise InputError("the connection to the Dask scheduler was lost") from None
-
 
 def _read(folder: Path) -> Files:
     return {each.name: each.read_bytes() for each in folder.iterdir() if each.is_file() and each.name[0] != "."}
@@ -83,7 +51,8 @@ def _unpacked(files: Files) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _grade(files: Files, own: OwnCode, problems: "_Problems") -> Report:
+def _grade(clients_release: str, files: Files, own: OwnCode, problems: "_Problems") -> Report:
+    require_release(clients_release)
     solver = _solvers.get(files[CARD])
     if solver is None:
         with _unpacked(files) as folder:
@@ -106,8 +75,13 @@ def measure(client: Any, source: str, own: OwnCode, selection: Selection) -> Rep
 
     folder, entry = store.locate(source), store.entry(source, own.tasks())
     # The result of a job, unlike scattered data, is made again if its worker is lost.
-    files = client.submit(dict, {CARD: (folder / CARD).read_bytes(), store.MODEL: store.path(folder).read_bytes()})
-    jobs = (client.submit(_grade, files, own, _Problems(each), pure=False) for each in selection.batches(entry.domain))
+    files = client.submit(
+        dict, {CARD: (folder / CARD).read_bytes(), store.MODEL: store.model_file(folder).read_bytes()}
+    )
+    jobs = (
+        client.submit(_grade, release(), files, own, _Problems(each), pure=False)
+        for each in selection.batches(entry.domain)
+    )
 
     def reports() -> Iterator[Report]:
         running = as_completed(list(islice(jobs, _JOBS_AHEAD)))
@@ -119,7 +93,8 @@ def measure(client: Any, source: str, own: OwnCode, selection: Selection) -> Rep
     return total(reports(), entry.name, selection)
 
 
-def _advance(recipe: Recipe, own: OwnCode, files: Files, seconds: float) -> Files:
+def _advance(clients_release: str, recipe: Recipe, own: OwnCode, files: Files, seconds: float) -> Files:
+    require_release(clients_release)
     with _unpacked(files) as folder:
         runs.train(own.entry(recipe), folder, pause_after=seconds)
         return _read(folder)
@@ -132,7 +107,7 @@ def train(client: Any, recipes: Mapping[Path, Recipe], own: OwnCode) -> None:
     folders = {}
 
     def submit(folder: Path) -> Any:
-        job = client.submit(_advance, recipes[folder], own, _read(folder), SECONDS_A_JOB, pure=False)
+        job = client.submit(_advance, release(), recipes[folder], own, _read(folder), SECONDS_A_JOB, pure=False)
         folders[job.key] = folder
         return job
 

@@ -134,14 +134,25 @@ def _column(values: Any, size: int | None) -> list[Any]:
 
 
 def _items(values: Any) -> list[Any]:
+    if np.ma.is_masked(values):
+        raise InputError("operands must be integers; got a masked value")
     if hasattr(values, "__array__"):
-        values = np.asarray(values).tolist()
-    if isinstance(values, (str, bytes, Mapping)) or not isinstance(values, Sequence):
+        array = np.asarray(values)
+        # As a list, the finest times become plain integers.
+        if array.dtype.kind in "mM":
+            raise InputError(f"operands must be integers; got {array.dtype}")
+        values = array.tolist()
+    if isinstance(values, (str, bytes, bytearray, memoryview, Mapping)) or not isinstance(values, Sequence):
         raise InputError(f"operands come in sequences, as in solve([2, 30], [4, 50]); got {excerpt(values)}")
     return list(values)
 
 
+def is_integer(value: Any) -> bool:
+    """Python counts a truth value as one, and NumPy a span of time."""
+    return isinstance(value, (int, np.integer)) and not isinstance(value, (bool, np.timedelta64))
+
+
 def _integer(value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, (int, np.integer)):
+    if not is_integer(value):
         raise InputError(f"operands must be integers; got {excerpt(value)}")
     return int(value)

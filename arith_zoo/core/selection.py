@@ -4,13 +4,13 @@ import math
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
 
 from arith_zoo.core.digits import to_text
-from arith_zoo.core.domain import Columns, Domain, Span
+from arith_zoo.core.domain import Columns, Domain, Span, is_integer
 from arith_zoo.core.errors import InputError, excerpt, look_up, require
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.splits import SPLITS, distinct_pairs, in_split
@@ -87,8 +87,9 @@ class Selection:
         """At most `count` problems of the same kind."""
         return replace(self, count=min(count, self.count), exhaustive=False)
 
-    def batches(self, domain: Domain) -> Iterator[Columns]:
-        problems = iter(self._problems(domain))
+    def batches(self, domain: Domain, *, repeats: bool = False) -> Iterator[Columns]:
+        """A sample of a split has no problem twice, up to two million of them, unless `repeats` allows it."""
+        problems = iter(self._problems(domain, repeats))
         found = False
         while batch := list(islice(problems, BATCH)):
             found = True
@@ -96,7 +97,7 @@ class Selection:
         if not found:
             raise InputError(f"no problem of this selection lies in the domain, which is {domain}")
 
-    def _problems(self, domain: Domain) -> Iterable[Problem]:
+    def _problems(self, domain: Domain, repeats: bool) -> Iterable[Problem]:
         if self.split is not None and domain.trained_to is None:
             raise InputError("this model was not trained on a split of its problems, so it has none to choose")
         longest = min(span.high for span in domain.spans) if self.hard else max(span.high for span in domain.spans)
@@ -119,7 +120,33 @@ class Selection:
         # Drawing without repeats holds all the pairs at once, so a huge sample of a huge domain does without.
         if self.split and whole_split and min(self.count, (spans[0].high + 1) ** 2 // 10) <= _MOST_DISTINCT:
             return self._distinct(domain, spans[0].high, self.split)
-        return islice(self._drawn(domain, spans), self.count)
+        rounds = self._drawn(domain, spans)
+        if repeats or self.split is None:
+            return islice(chain.from_iterable(rounds), self.count)
+        return islice(self._without_repeats(domain, spans, rounds), self.count)
+
+    def _without_repeats(self, domain: Domain, spans: list[Span], rounds: Iterator[list[Problem]]) -> Iterator[Problem]:
+        seen: set[Problem] = set()
+        for drawn in rounds:
+            new = [problem for problem in dict.fromkeys(drawn) if problem not in seen]
+            if not new:
+                break
+            if len(seen) < _MOST_DISTINCT:
+                seen.update(new)
+            yield from new
+        # Drawing finds no more, so there are few in all. The last ones are quicker to list than to wait for.
+        narrowed = [self._of_its_lengths(span, index, domain.base) for index, span in enumerate(spans)]
+        if math.prod(span.high - span.low + 1 for span in narrowed) <= min(MAX_PROBLEMS, 10_000 + 100 * len(seen)):
+            rest = [problem for problem in self._kept(domain, _every_problem(narrowed)) if problem not in seen]
+            random.Random(self.seed).shuffle(rest)
+            yield from rest
+
+    def _of_its_lengths(self, span: Span, index: int, base: int) -> Span:
+        """The values that a draw can give the operand at `index`, which has no sign."""
+        exact = self.digits[index % len(self.digits)] if self.digits else None
+        longest = exact or self.max_digits
+        low = base ** (exact - 1) if exact and exact > 1 else 0
+        return Span(max(span.low, low), min(span.high, base**longest - 1) if longest else span.high)
 
     def _distinct(self, domain: Domain, highest: int, split: str) -> Iterator[Problem]:
         a, b = distinct_pairs(np.random.default_rng(self.seed), self.count, highest, split, domain)
@@ -136,7 +163,7 @@ class Selection:
             a, b = np.array([(0, 0) if new else problem for problem, new in zip(batch, unseen, strict=True)]).T
             yield from (batch[index] for index in np.flatnonzero(unseen | in_split(a, b, self.split)))
 
-    def _drawn(self, domain: Domain, spans: list[Span]) -> Iterator[Problem]:
+    def _drawn(self, domain: Domain, spans: list[Span]) -> Iterator[list[Problem]]:
         rng = random.Random(self.seed)
         lengths = self.digits * len(spans) if self.digits and len(self.digits) == 1 else self.digits
         require(lengths is None or len(lengths) == len(spans), "digits", f"one length, or {len(spans)}")
@@ -154,14 +181,17 @@ class Selection:
             return tuple(number(span, length) for _ in range(span.size)) if span.size else number(span, length)
 
         # Rounds of a fixed size make a smaller count a prefix of a larger one.
-        while kept := list(self._kept(domain, (tuple(map(operand, range(len(spans)))) for _ in range(512)))):
-            yield from kept
+        while True:
+            drawn = [tuple(map(operand, range(len(spans)))) for _ in range(512)]
+            kept = list(self._kept(domain, drawn))
+            if not kept:
+                return
+            yield kept
 
 
 def _whole(name: str, value: Any) -> int:
     """A float such as 1e3 counts, if it is whole."""
-    is_whole = isinstance(value, (int, np.integer)) or (isinstance(value, float) and value.is_integer())
-    if isinstance(value, bool) or not is_whole:
+    if not (is_integer(value) or (isinstance(value, float) and value.is_integer())):
         raise InputError(
             f"{name} must be {'whole numbers' if name in LISTS else 'a whole number'}; got {excerpt(value)}"
         )

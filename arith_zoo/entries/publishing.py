@@ -10,6 +10,7 @@ from arith_zoo.core.storage import sync_tree, write_text
 from arith_zoo.entries import catalogue, store
 from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.runtime import saved_model
+from arith_zoo.runtime.keras_files import portable
 
 _CHECKED_PROBLEMS = 64
 
@@ -37,7 +38,8 @@ def publish(run: Path) -> Path:
 
 def _stage(run: Path, staged: Path) -> None:
     staged.mkdir()
-    for file in (store.MODEL, store.HISTORY, CARD):
+    (staged / store.MODEL).write_bytes(portable(store.model_file(run)))
+    for file in (store.HISTORY, CARD):
         shutil.copyfile(run / file, staged / file)
     solver, card = store.load(staged), Card.read(staged)
     for brick, digest in card.bricks.items():

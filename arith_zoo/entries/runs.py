@@ -85,6 +85,7 @@ def _make(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float
 
     from arith_zoo.runtime import devices
     from arith_zoo.runtime.compiled import precision
+    from arith_zoo.runtime.keras_files import write_keras
     from arith_zoo.training.loop import run_training
 
     devices.announce()
@@ -110,7 +111,7 @@ def _make(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float
                 return
             model, history, seconds = made.network, progress.history, progress.seconds
         with replacing(folder / store.MODEL) as partial:
-            model.save(partial)
+            write_keras(model, partial)
     write_text(folder / store.HISTORY, _as_csv(history))
 
     # Measure what users will load, not what is in memory.

@@ -12,6 +12,7 @@ from arith_zoo.entries import recipes
 from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.families.entry import Entry
+from arith_zoo.runtime.float64 import keep_float64, warn_if_rounding
 from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
@@ -67,13 +68,21 @@ def card(name: Source) -> Card:
     return Card.read(locate(name))
 
 
+def model_file(name: Source) -> Path:
+    file = locate(name) / MODEL
+    with reading(file):
+        return file
+
+
 def path(name: Source) -> Path:
     """The path of a model's `model.keras`, for `keras.models.load_model`."""
-    folder = locate(name)
-    with reading(folder / MODEL):
-        if name in RECIPES and "keras" in sys.modules:
-            recipes.entry(RECIPES[str(name)]).register_layers()
-    return folder / MODEL
+    file = model_file(name)
+    if name in RECIPES and "keras" in sys.modules:
+        made_from = recipes.entry(RECIPES[str(name)])
+        made_from.register_layers()
+        if made_from.float64:
+            warn_if_rounding(made_from.name)
+    return file
 
 
 def entry(name: Source, task: Tasks = None) -> Entry[Any]:
@@ -105,7 +114,10 @@ def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
 
     made_from.register_layers()
     with reading(folder / MODEL, passing=UnknownLayer), precision(made_from.float64):
-        return read_keras(folder / MODEL)
+        model = read_keras(folder / MODEL)
+    if made_from.float64:
+        keep_float64(model)
+    return model
 
 
 def load(name: Source, task: Tasks = None) -> Solver:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.domain import Columns, Domain, is_integer
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
 from arith_zoo.entries.training import wrap
@@ -47,7 +47,11 @@ class FunctionSolver(Solver):
         # A product of two such operands cannot overflow.
         small = all(abs(value) < 2**31 for column in columns for value in column)
         output = self._function(*(np.array(column, np.int64 if small else object) for column in columns))
-        answers = np.asarray(output).tolist() if hasattr(output, "__array__") else output
+        answers = output
+        if hasattr(output, "__array__"):
+            # A masked answer becomes None, and a time stays a time.
+            array = np.ma.asarray(output)
+            answers = list(array) if array.dtype.kind in "mM" else array.tolist()
         if not isinstance(answers, (list, tuple)) or len(answers) != len(columns[0]):
             raise InputError(f"{self.name} must return a sequence of {len(columns[0]):,} answers, one for each problem")
         parts = self.domain.operation.parts
@@ -58,7 +62,7 @@ def _integer(value: Any) -> int | None:
     """Nothing is rounded: a fraction is no answer."""
     if isinstance(value, (float, np.floating)):
         return int(value) if value.is_integer() else None
-    if value is not None and not isinstance(value, (int, np.integer)):
+    if value is not None and not (is_integer(value) or isinstance(value, bool)):
         raise InputError(f"an answer must be a number or None; got a {type(value).__name__}")
     return None if value is None else int(value)
 

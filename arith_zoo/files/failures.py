@@ -1,6 +1,7 @@
 """The problems that a model got wrong, as JSON Lines that `--problems` reads back."""
 
 import json
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,14 +9,24 @@ from typing import IO, Any
 
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Columns
+from arith_zoo.core.lengths import chosen
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.storage import writing
 from arith_zoo.solving.solver import Solver
 
+_LARGEST_NUMBER = 2**53
+"""Most readers of JSON round a number past this."""
+
 
 class FailureLog:
-    def __init__(self, file: IO[str]) -> None:
-        self._file = file
+    """A column is numbers if all of them fit, and otherwise strings, since readers mishandle one that has both.
+
+    That is known only at the end, so the records wait in a temporary file, with every number as text.
+    """
+
+    def __init__(self, waiting: IO[str]) -> None:
+        self._waiting = waiting
+        self._too_large: set[str] = set()
 
     def add_graded(self, solver: Solver, columns: Columns) -> None:
         operation = solver.domain.operation
@@ -32,26 +43,45 @@ class FailureLog:
         lines: Sequence[int] = (),
     ) -> None:
         wrong = [index for index, answer in enumerate(answers) if answer != expected[index]]
-        failed = tuple([column[index] for index in wrong] for column in columns)
+        failed = chosen(columns, wrong)
         steps = solver.first_wrong_steps(failed) if solver and wrong else [None] * len(wrong)
         for index, step, *operands in zip(wrong, steps, *failed, strict=True):
             record: dict[str, Any] = {"line": lines[index]} if lines else {}
-            record |= {**dict(zip("abc", map(_exact, operands), strict=False)), "op": symbol}
+            record |= {**dict(zip("abc", operands, strict=False)), "op": symbol}
+            has_remainder = symbol == "/" and isinstance(expected[index], tuple)
             for name, value in {"answer": expected[index], "prediction": answers[index]}.items():
-                if symbol == "/" and isinstance(value, tuple):
-                    value, record[f"{name}_remainder"] = value[0], _exact(value[1])
-                record[name] = _exact(value)
-            print(json.dumps({**record, "first_wrong_step": step}), file=self._file)
+                if has_remainder:
+                    value, record[f"{name}_remainder"] = value if isinstance(value, tuple) else (None, None)
+                record[name] = value
+            record["first_wrong_step"] = step
+            print(json.dumps({name: self._as_text(name, value) for name, value in record.items()}), file=self._waiting)
+
+    def _as_text(self, column: str, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [self._as_text(column, each) for each in value]
+        if not isinstance(value, int):
+            return value
+        if abs(value) > _LARGEST_NUMBER:
+            self._too_large.add(column)
+        return to_text(value)
+
+    def write(self, file: IO[str]) -> None:
+        self._waiting.seek(0)
+        stays_text = {"op", *self._too_large}
+        for record in map(json.loads, self._waiting):
+            typed = {name: value if name in stays_text else _as_numbers(value) for name, value in record.items()}
+            print(json.dumps(typed), file=file)
 
 
-def _exact(value: Answer) -> Any:
-    """Most readers of JSON round a number past 2^53, so those are written as text."""
-    if isinstance(value, tuple):
-        return list(map(_exact, value))
-    return value if value is None or abs(value) <= 2**53 else to_text(value)
+def _as_numbers(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_numbers, value))
+    return None if value is None else int(value)
 
 
 @contextmanager
 def failure_log(path: Path) -> Iterator[FailureLog]:
-    with writing(path, text=True) as file:
-        yield FailureLog(file)
+    with writing(path, text=True) as file, tempfile.TemporaryFile("w+", encoding="utf-8") as waiting:
+        log = FailureLog(waiting)
+        yield log
+        log.write(file)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.storage import user_path
 from arith_zoo.files import fields
@@ -20,6 +23,14 @@ MAX_BYTES = 200_000_000
 MAX_LINE = 200_000
 MAX_LINES = 5_000_000
 _TITLE_LINES = 100
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+    # Arithmetic looks like no language, so judging samples of it would misread UTF-8. This turns that off.
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+    "preemptive_behaviour": False,
+}
 
 _REQUIRED = ("a", "op", "b")
 _COLUMNS = (*_REQUIRED, "answer", "prediction")
@@ -50,22 +61,23 @@ class _Text:
     """A file's lines. `line` follows whoever reads them, so that any error can name its place."""
 
     def __init__(self, source: str | Path) -> None:
-        from bs4 import UnicodeDammit  # Here, since it is a quarter of the start-up time of every command.
-
         self.name, self.line = "standard input" if source == "-" else str(source), 0
+        if source == "-" and (sys.stdin is None or sys.stdin.closed):
+            raise InputError("standard input is closed, so there is nothing to read")
         with nullcontext(sys.stdin.buffer) if source == "-" else user_path(source).open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"{self.name} is larger than the limit of {MAX_BYTES // 10**6} MB; split it")
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise InputError(f"{self.name} is a workbook or an archive; save it as CSV")
-        text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-        self.lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
+        text = charset_normalizer.from_bytes(content, **_DECODING).best()
+        self.lines = list(islice(io.StringIO(str(text), newline=None), MAX_LINES + 1))
         if len(self.lines) > MAX_LINES:
             raise InputError(f"{self.name} has more than the limit of {MAX_LINES:,} lines; split it")
-        if max(map(len, self.lines), default=0) > MAX_LINE:
-            self.line = next(number for number, line in enumerate(self.lines, 1) if len(line) > MAX_LINE)
-            raise self.refusal(f"the line is longer than the limit of {MAX_LINE:,} characters")
+        for number, line in enumerate(self.lines, 1):
+            if len(line) > MAX_LINE and len(line.removesuffix("\n")) > MAX_LINE:
+                self.line = number
+                raise self.refusal(f"the line is longer than the limit of {MAX_LINE:,} characters")
 
     def refusal(self, cause: object) -> InputError:
         return InputError(f"{self.name}, line {self.line}: {cause}")
@@ -147,6 +159,8 @@ def read_problems(source: str | Path, *, as_predictions: bool = False, own_signs
     """
     text = _Text(source)
     problems = Problems(text.name)
+    # The limit is the host program's too, so it is put back.
+    cell_limit = csv.field_size_limit(MAX_LINE)
     try:
         for a, op, b, stated, predicted in text.records(own_signs):
             problems.lines.append(text.line)
@@ -161,6 +175,8 @@ def read_problems(source: str | Path, *, as_predictions: bool = False, own_signs
             problems.stated.append(fields.answer(stated) if stated.strip() else None)
     except (InputError, csv.Error) as error:
         raise text.refusal(error) from None
+    finally:
+        csv.field_size_limit(cell_limit)
     if not problems:
         raise InputError(f"{text.name} holds no problem")
     return problems

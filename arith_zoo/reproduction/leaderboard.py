@@ -32,9 +32,9 @@ _BOARD = BOARD_TASKS["mul7"]
 
 @cache
 def _problems(digits: int) -> Columns:
-    """Different pairs that no model trained on."""
+    """The different pairs of a fixed number of draws. No model trained on them."""
     domain = _BOARD.domain if digits <= len(str(_BOARD.highest)) else GRID_TASKS["grid_multiply"].domain
-    (drawn,) = Selection(_DRAWS[digits], "test", digits=(digits,)).batches(domain)
+    (drawn,) = Selection(_DRAWS[digits], "test", digits=(digits,)).batches(domain, repeats=True)
     return tuple(map(list, zip(*dict.fromkeys(zip(*drawn, strict=True)), strict=True)))
 
 

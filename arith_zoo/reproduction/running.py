@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from arith_zoo.core.errors import InputError, needs_extra
-from arith_zoo.core.storage import parse_json, reading, replacing, write_text
+from arith_zoo.core.storage import parse_json, reading, write_text, writing
 from arith_zoo.entries import recipes, runs, store
 from arith_zoo.entries.card import CARD
 from arith_zoo.reproduction.experiment import Experiment, Row
@@ -107,5 +107,5 @@ def draw(experiment: Experiment, rows: list[Row], out: Path) -> None:
             from matplotlib.figure import Figure
 
         experiment.draw(rows, figure := Figure(figsize=(11, 4.5), layout="constrained"))
-        with replacing(out / f"{experiment.name}.png") as partial:
-            figure.savefig(partial, dpi=100)
+        with writing(out / f"{experiment.name}.png") as file:
+            figure.savefig(file, format="png", dpi=100)

@@ -65,6 +65,23 @@ def compile_function(
     return call
 
 
+def call_back(function: Callable[[], object]) -> None:
+    """Within a compiled function: have each run of this place call `function`, in Python."""
+
+    def call() -> list[Any]:
+        function()
+        return []
+
+    if on_jax():
+        import jax
+
+        jax.debug.callback(call)
+    else:
+        import tensorflow as tf
+
+        tf.py_function(call, [], [])
+
+
 def in_batches(function: Compiled, inputs: Sequence[Array], most: int, *, pad: bool = True) -> Any:
     """`function` over the rows of `inputs`, at most `most` at a time. `pad` rounds a batch up to a power of four."""
     outputs = []

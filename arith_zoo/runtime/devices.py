@@ -4,6 +4,7 @@ import logging
 import os
 import platform
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Any
 
 import keras
@@ -43,9 +44,13 @@ def replicas() -> list[str]:
 def training_scope() -> AbstractContextManager[Any]:
     """Models built in this scope train on every replica."""
     devices = replicas()
-    if len(devices) < 2:
-        return nullcontext()
+    scope: AbstractContextManager[Any] = _strategy(*devices).scope() if len(devices) > 1 else nullcontext()
+    return scope
+
+
+@cache
+def _strategy(*devices: str) -> Any:
+    """One a process. Each new one numbers its exchanges from the start, and they then clash with the last one's."""
     import tensorflow as tf
 
-    scope: AbstractContextManager[Any] = tf.distribute.MirroredStrategy(devices).scope()
-    return scope
+    return tf.distribute.MirroredStrategy(devices)

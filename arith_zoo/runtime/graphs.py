@@ -21,11 +21,11 @@ def is_graph(model: Any) -> bool:
     return stock_name(model) in ("Functional", "Sequential")
 
 
-def run_graph(model: keras.Model, inputs: Any, apply: Callable[..., Any]) -> Any:
-    """Follow the graph of `model`, and of any model within it, with `apply(operation, *arguments)` for each call."""
+def run_graph(model: keras.Model, inputs: Any, apply: Callable[..., Any], *, nested: bool = True) -> Any:
+    """Follow the graph of `model`, and if `nested` of any within it, with `apply(operation, *inputs)` as each call."""
 
     def call(operation: Any, *arguments: Any, **options: Any) -> Any:
-        if is_graph(operation) and not any(options.values()):
+        if nested and is_graph(operation) and not any(options.values()):
             return run_graph(operation, arguments[0], apply)
         return apply(operation, *arguments, **options)
 

@@ -1,8 +1,12 @@
-"""Reading `.keras` files, which never runs code from the file."""
+"""Reading `.keras` files, which never runs code from the file, and writing them for every Keras that we support."""
 
+import io
+import json
 import re
 import tempfile
+import zipfile
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
@@ -11,15 +15,40 @@ from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import InputError
 from arith_zoo.runtime.graphs import own_layers
 
+_NEWER_ARGUMENTS = ("input_axes", "output_axes")
+"""Newer releases of Keras save these even when they are unset, and older ones refuse them."""
+
 
 class UnknownLayer(InputError):
     pass
 
 
+def portable(path: Path) -> bytes:
+    """The archive at `path`, with the same weights and without the unset arguments that older releases refuse."""
+
+    def without_newer(config: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in config.items() if value is not None or key not in _NEWER_ARGUMENTS}
+
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(result := io.BytesIO(), "w") as new:
+        for member in old.infolist():
+            content = old.read(member)
+            if member.filename == "config.json":
+                content = json.dumps(json.loads(content, object_hook=without_newer)).encode()
+            new.writestr(member, content)
+    return result.getvalue()
+
+
+def write_keras(model: keras.Model, path: Path) -> None:
+    model.save(path)
+    path.write_bytes(portable(path))
+
+
 def read_keras(path: Path) -> keras.Model:
     """A custom layer is found among those that the program has defined, registered with Keras or not."""
     try:
-        return keras.models.load_model(path.absolute(), custom_objects=own_layers(), compile=False, safe_mode=True)
+        with tempfile.TemporaryDirectory() as folder:
+            (copy := Path(folder, "model.keras")).write_bytes(portable(path))
+            return keras.models.load_model(copy, custom_objects=own_layers(), compile=False, safe_mode=True)
     except TypeError as error:
         if missing := re.search(r"Could not locate (?:class|function) '(\w{1,80})'", str(error)):
             raise UnknownLayer(

@@ -44,7 +44,7 @@ class Rollout(ABC):
     def _checked(self, boards: ArrayLike) -> Array:
         values, wanted = np.asarray(boards), (None, *self._cells)
         fits = values.ndim == len(wanted) and all(n in (None, m) for m, n in zip(values.shape, wanted, strict=True))
-        if not (fits and values.size and values.dtype.kind in "iu"):
+        if not (fits and values.size and values.dtype.kind in "iu" and not np.ma.is_masked(boards)):
             axes, found = f"(problems, {self._task.axes})", f"{values.dtype} of shape {values.shape}"
             raise InputError(f"boards of {self._task.name} are integers of shape {wanted}, for {axes}; got {found}")
         self._require_symbols(values)

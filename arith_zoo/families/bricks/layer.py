@@ -1,6 +1,7 @@
 """The any-length wiring on tensors, and the Keras layer that holds it and its bricks."""
 
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from functools import reduce
 from typing import Any
 
@@ -12,7 +13,11 @@ from arith_zoo.core.digits import Tensor
 from arith_zoo.families.bricks.long import WIRINGS, State
 from arith_zoo.families.bricks.networks import FLOAT
 from arith_zoo.families.bricks.table import BRICKS
+from arith_zoo.runtime.compiled import call_back
 from arith_zoo.runtime.graphs import is_graph, run_graph
+
+after_each_round: ContextVar[Callable[[], object] | None] = ContextVar("after_each_round", default=None)
+"""A function compiled while this is set calls it after each round of the wiring's loop."""
 
 
 def _width(wire: Tensor) -> Any:
@@ -81,7 +86,14 @@ class TensorWires:
         return ops.while_loop(lambda length, _: length < end, double, (1, runs))[1][0, ..., 1:]
 
     def repeat(self, step: Callable[[State], State], state: State, *, per_place_of: Tensor) -> State:
-        return ops.fori_loop(0, _width(per_place_of), lambda _, state: step(state), state)
+        report = after_each_round.get()
+
+        def one_round(_: Tensor, state: State) -> State:
+            if report:
+                call_back(report)
+            return step(state)
+
+        return ops.fori_loop(0, _width(per_place_of), one_round, state)
 
 
 @keras.saving.register_keras_serializable("arith_zoo")

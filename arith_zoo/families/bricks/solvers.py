@@ -1,5 +1,6 @@
 """Bricks and circuits as solvers. These write operands as digits and read the output, and do no more."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -10,15 +11,19 @@ from arith_zoo.core.certificate import Certificate
 from arith_zoo.core.digits import Array, Tensor, digit_counts, place_values, read_signed_digits, signed_digits
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.lengths import bucket, by_length, chosen
-from arith_zoo.core.operations import Answer
+from arith_zoo.core.operations import ADD, SUBTRACT, Answer
+from arith_zoo.display.progress import progress
 from arith_zoo.families.bricks.certificate import certify_wiring, check_brick
-from arith_zoo.families.bricks.layer import bricks_of
+from arith_zoo.families.bricks.layer import after_each_round, bricks_of
 from arith_zoo.families.bricks.networks import FLOAT
 from arith_zoo.families.bricks.table import BRICKS, CIRCUIT_DIGITS
+from arith_zoo.families.bricks.tabling import run_tabled
 from arith_zoo.runtime.compiled import compile_function, in_batches, on_jax
 from arith_zoo.runtime.saved_model import Endpoint, checked
 from arith_zoo.solving.solver import Solver
 
+_SLOW_PRODUCTS = 1_000_000
+"""With this many pairs of digits in one problem, reporting each round costs nothing beside the work."""
 _PLACES_A_BATCH = 8192
 """It keeps the digit brick's 82 scores for each place within a processor's cache."""
 
@@ -60,10 +65,15 @@ class CircuitSolver(Solver):
     def __init__(self, name: str, domain: Domain, model: keras.Model) -> None:
         super().__init__(name, domain, model)
         self._run = compile_function(model, lambda *digits: model(digits), float64=True)
+        self._run_tabled = compile_function(model, lambda *digits: run_tabled(model, list(digits)), float64=True)
+
+    def _output(self, *digits: Array) -> Array:
+        output, stands = self._run_tabled(*digits)
+        return np.asarray(output if stands else self._run(*digits))
 
     def _answer(self, columns: Columns) -> list[Answer]:
         digits = [signed_digits(column, CIRCUIT_DIGITS) for column in columns]
-        return _whole_numbers(in_batches(self._run, digits, 256))
+        return _whole_numbers(in_batches(self._output, digits, 1024))
 
     def endpoint(self) -> Endpoint:
         import tensorflow as tf
@@ -87,6 +97,25 @@ class LongSolver(Solver):
         super().__init__(name, domain, model)
         digits = keras.InputSpec("int8", (None, None))
         self._run = compile_function(model, self._digits_of_answer, signature=[digits, digits], float64=True)
+        self._run_reporting = compile_function(model, self._reporting, signature=[digits, digits], float64=True)
+        self._one_bar = threading.Lock()
+        self._bar: Any = None
+
+    def _reporting(self, a: Tensor, b: Tensor) -> list[Tensor]:
+        before = after_each_round.set(lambda: self._bar.update())
+        try:
+            return self._digits_of_answer(a, b)
+        finally:
+            after_each_round.reset(before)
+
+    def _run_with_progress(self, a: Array, b: Array) -> Any:
+        """Multiplication has a round for each digit of the shorter operand, and division for each of the dividend."""
+        widths = a.shape[1], b.shape[1]
+        if widths[0] * widths[1] <= _SLOW_PRODUCTS or self.domain.operation in (ADD, SUBTRACT):
+            return self._run(a, b)
+        rounds = widths[0] if self.domain.operation.divides else min(widths)
+        with self._one_bar, progress(self.name, rounds, "digits") as self._bar:
+            return self._run_reporting(a, b)
 
     def certify(self) -> Certificate:
         operation = self.domain.operation.name
@@ -110,7 +139,7 @@ class LongSolver(Solver):
         return answers
 
     def _answer(self, columns: Columns) -> list[Answer]:
-        return self._through(self._run, columns)
+        return self._through(self._run_with_progress, columns)
 
     def endpoint(self) -> Endpoint:
         import tensorflow as tf

@@ -60,15 +60,19 @@ class Table:
             self._fill(keys)
             return list(map(self.rows.__getitem__, keys))
 
+    def windows(self, keys: Sequence[bytes]) -> Array:
+        """With every input that is not live left off."""
+        windows = np.full((len(keys), *self.live.shape), OFF, np.int8)
+        windows[:, self.live] = np.frombuffer(b"".join(keys), np.int8).reshape(len(keys), -1)
+        return windows
+
     def _fill(self, keys: Sequence[bytes]) -> None:
         if len(self.rows) > _MOST_ROWS:
             self.rows.clear()
         self._misses += 1
         wanted = {*keys, *(self._foreseen() if self._misses == _MISSES_BEFORE_FILLING else ())}
         missing = [key for key in wanted if key not in self.rows]
-        windows = np.full((len(missing), *self.live.shape), OFF, np.int8)
-        windows[:, self.live] = np.frombuffer(b"".join(missing), np.int8).reshape(len(missing), -1)
-        written = in_batches(self._write, [windows], _WINDOWS_A_BATCH, pad=on_jax())
+        written = in_batches(self._write, [self.windows(missing)], _WINDOWS_A_BATCH, pad=on_jax())
         self.rows.update(zip(missing, as_bytes(written), strict=True))
 
     def _foreseen(self) -> list[bytes]:

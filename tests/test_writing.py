@@ -1,0 +1,115 @@
+"""What a command writes is whole, is where the user said, and keeps the file's own settings."""
+
+import json
+import os
+import stat
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from operator import itemgetter
+
+import numpy as np
+import pytest
+from conftest import python
+
+from arith_zoo.core.storage import writing
+
+WRITERS = {
+    "lines": lambda path: ["export", "--task=add7", "--count=3", f"--out={path}.jsonl"],
+    "arrays": lambda path: ["export", "--task=add7", "--count=3", f"--out={path}.npz"],
+    "failures": lambda path: ["evaluate", "--model=mul7.end_to_end", "--count=3", f"--failures={path}.jsonl"],
+    "page": lambda path: ["solve", "1+2", "--model=add7.active", f"--html={path}.html"],
+    "picture": lambda path: ["solve", "1+2", "--model=add7.active", f"--gif={path}.gif"],
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_link_a_fifo_and_permissions_outlast_being_written_to(cli, tmp_path, kind):
+    assert cli(*WRITERS[kind](tmp_path / "plain")).status == 0
+    (plain,) = tmp_path.iterdir()
+    private, link, twin, fifo = (tmp_path / f"{name}{plain.suffix}" for name in ("private", "link", "twin", "fifo"))
+    private.write_text("old")
+    private.chmod(0o640)
+    link.symlink_to(private)
+    assert cli(*WRITERS[kind](tmp_path / "link")).status == 0
+    assert link.is_symlink() and private.read_bytes() == plain.read_bytes()
+    assert stat.S_IMODE(private.stat().st_mode) == 0o640
+
+    private.write_text("old")
+    os.link(private, twin)
+    assert cli(*WRITERS[kind](tmp_path / "twin")).status == 0 and private.read_bytes() == plain.read_bytes()
+
+    os.mkfifo(fifo)
+    with ThreadPoolExecutor() as pool:
+        received = pool.submit(fifo.read_bytes)
+        assert cli(*WRITERS[kind](tmp_path / "fifo")).status == 0 and fifo.is_fifo()
+    if kind == "arrays":
+        # A zip archive is laid out in another way where it cannot seek.
+        private.write_bytes(received.result())
+        assert np.array_equal(np.load(private)["board"], np.load(plain)["board"])
+    else:
+        assert received.result() == plain.read_bytes()
+    assert len(list(tmp_path.iterdir())) == 5
+
+
+def test_two_writers_of_one_name_leave_one_whole_file(tmp_path):
+    together = threading.Barrier(2, timeout=60)
+
+    def write(letter):
+        with writing(tmp_path / "both.jsonl", text=True) as file:
+            for _ in range(3):
+                together.wait()
+                print(letter * 100_000, file=file, flush=True)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(write, "ab"))
+    (written,) = tmp_path.iterdir()
+    assert written.read_text() in {f"{letter * 100_000}\n" * 3 for letter in "ab"}
+
+
+def test_an_error_names_the_users_file_and_keeps_its_old_content(tmp_path):
+    (path := tmp_path / "mine.jsonl").write_text("old")
+    limited = (
+        "import resource, sys; from arith_zoo.cli import main; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))"
+    )
+    done = python("-Bc", f"{limited}; sys.exit(main())", "export", "--task=add7", f"--out={path}", check=False)
+    assert done.returncode == 1 and done.stderr == f"error: [Errno 27] File too large: '{path}'\n"
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_page_and_a_picture_cannot_share_a_file(refused, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "work")
+    drawings = f"--html={tmp_path / 'work'}", f"--gif={tmp_path / 'link'}"
+    assert "one file" in refused("solve", "1+2", "--model=add7.active", *drawings)
+
+
+READERS = """
+import json, sys, datasets, pandas, pyarrow.json
+path = sys.argv[1]
+print(json.dumps([
+    datasets.load_dataset("json", data_files=path, split="train", cache_dir=sys.argv[2]).to_list(),
+    pyarrow.json.read_json(path).to_pylist(),
+    pandas.read_json(path, lines=True, dtype=False).to_dict("records"),
+]))
+"""
+
+
+def test_a_column_of_failures_has_one_type_and_every_reader_keeps_its_digits(cli, tmp_path):
+    large, problems, failures = 10**20 + 1, tmp_path / "problems.txt", tmp_path / "failures.jsonl"
+    problems.write_text(f"2*3=7\n{large}*7=8\n{2**53 + 1}*1=9\n")
+    cli("evaluate", f"--predictions={problems}", f"--failures={failures}")
+    rows = list(map(json.loads, failures.read_text().splitlines()))
+    assert [(row["a"], row["b"], row["answer"], row["prediction"]) for row in sorted(rows, key=itemgetter("line"))] == [
+        ("2", 3, "6", 7),
+        (str(large), 7, "700000000000000000007", 8),
+        (str(2**53 + 1), 1, str(2**53 + 1), 9),
+    ]
+    done = python("-c", READERS, failures, tmp_path, env={"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)})
+    for read in json.loads(done.stdout):
+        assert [{**row, "first_wrong_step": None} for row in read] == rows
+    assert "3 of 3" in cli("evaluate", f"--predictions={failures}").out
+
+
+def test_every_failed_division_has_the_same_columns(cli, tmp_path):
+    cli("evaluate", "--model=div7.active", "--count=300", f"--failures={tmp_path / 'failures.jsonl'}")
+    rows = list(map(json.loads, (tmp_path / "failures.jsonl").read_text().splitlines()))
+    assert len({tuple(row) for row in rows}) == 1 and {type(row["prediction"]) for row in rows} == {int, type(None)}

@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import sys
-import threading
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 
@@ -30,10 +29,9 @@ _HELP = {"-h", "-help", "--help", "help"}
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Without `argv` the command is the whole process, which is then ended by force if it is slow to stop."""
-    said_stopped = threading.Event()
     if argv is None:
         _fill_closed_descriptors()
-        stopping.exit_if_slow_to_stop(said_stopped)
+        stopping.exit_if_slow_to_stop()
     # TensorFlow is silent only if both are set before it is imported.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -59,7 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt as interrupt:
         log.error("\n%s", " ".join(["Stopped.", *getattr(interrupt, "__notes__", [])]))
-        said_stopped.set()
+        if argv is None and sys.stdout is not None:
+            _drop_unwritable_output()
+            stopping.exit_now(stopping.exit_status(interrupt))
         return stopping.exit_status(interrupt)
     finally:
         log.removeHandler(handler)

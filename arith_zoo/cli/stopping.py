@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NoReturn
 
 from arith_zoo.core.storage import drop_unfinished
 
@@ -40,26 +41,34 @@ def unwinding_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def exit_if_slow_to_stop(said: threading.Event) -> None:
+def exit_now(status: int) -> NoReturn:
+    """Python's own exit waits for other threads, and then takes seconds to unload the back end."""
+    try:
+        drop_unfinished()
+    finally:
+        os._exit(status)
+
+
+def exit_if_slow_to_stop() -> None:
     """Python handles a signal only between its own instructions, and one call of a back end can take minutes.
 
     The wake-up socket hears of it at once. A thread then gives the command a moment to unwind, and ends the process.
-
-    Args:
-        said: set once the command has told the user that it stopped.
     """
     heard, told = socket.socketpair()
+    heard.settimeout(_SECONDS_TO_UNWIND / 4)
     told.setblocking(False)
     signal.set_wakeup_fd(told.detach())
 
     def watch() -> None:
-        number = 0
+        number, listening_since = 0, time.monotonic()
         while number not in _STOPS:
-            (number,) = heard.recv(1)
-        time.sleep(_SECONDS_TO_UNWIND)
+            # Loading a library holds up this thread too, and that time counts toward the moment.
+            listening_since = time.monotonic()
+            with suppress(TimeoutError):
+                (number,) = heard.recv(1)
+        time.sleep(max(0, listening_since + _SECONDS_TO_UNWIND - time.monotonic()))
         with suppress(OSError):
-            drop_unfinished()
-            os.write(2, b"" if said.is_set() else b"\nStopped.\n")
-        os._exit(128 + number)
+            os.write(2, b"\nStopped.\n")
+        exit_now(128 + number)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -29,7 +29,7 @@ TRAINING_DIGITS = 5
 
 _MOST_CELLS = 4_010_000
 _WINDOWS_A_PROBLEM = 64
-_WALKED_CELLS, _LEAST_WALKED = 2048, 4
+_WALKED_CELLS, _LEAST_WALKED = 1024, 2
 """A walk takes pairs to the number of these cells on the largest board, so that it costs little beside an epoch."""
 _CHECKED_LENGTHS = [*product(range(1, TRAINING_DIGITS + 1), repeat=2), (9, 9), (9, 2), (2, 9)]
 _CHECKED_A_LENGTH = 400

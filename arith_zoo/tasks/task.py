@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from arith_zoo.core.digits import BASES, BLANK, Array, read_signed_digits
+from arith_zoo.core.digits import BASES, BLANK, Array, fits_int64, from_digits, read_signed_digits
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError, excerpt, require
 from arith_zoo.core.operations import SUBTRACT, Answer, Operation
@@ -205,10 +205,11 @@ def require_base(base: int) -> None:
 
 def read_parts(parts: Sequence[Array], base: int) -> list[Answer]:
     """The answers, from the rows of digits of each part. A blank, or a symbol that is no digit, leaves none."""
-    complete = np.all([(part > BLANK).all(axis=1) for part in parts], axis=0)
-    rows = zip(*(read_signed_digits(part, base) for part in parts), strict=True)
-    answers: list[Answer] = []
-    for numbers, is_complete in zip(rows, complete.tolist(), strict=True):
-        readable = is_complete and None not in numbers
-        answers.append(None if not readable else numbers if len(numbers) > 1 else numbers[0])
-    return answers
+    complete = np.all([((part > BLANK) & (part < base)).all(axis=1) for part in parts], axis=0)
+    # The plain product is quicker, which shows on a single short problem.
+    numbers = [
+        from_digits(part, base).tolist() if fits_int64(part.shape[1], base) else read_signed_digits(part, base)
+        for part in parts
+    ]
+    answers = numbers[0] if len(parts) == 1 else zip(*numbers, strict=True)
+    return [answer if is_complete else None for answer, is_complete in zip(answers, complete.tolist(), strict=True)]

@@ -44,7 +44,7 @@ class Windows:
         chances = rng.random((len(now), 3, 3, 1))
         runs_late = rng.random((len(now), 1, 1, 1)) < _DELAYED_SHARE
         delayed = runs_late & (chances < _DELAY_CHANCE)
-        return self._seen(centres, delayed | (written_at >= now[:, None, None, None]))
+        return self._seen(centres, is_work, delayed | (written_at >= now[:, None, None, None]))
 
     def met(self) -> tuple[Array, Array, Array]:
         """Every window that arises as the boards are worked: the index of its board, itself, and what is due."""
@@ -55,16 +55,17 @@ class Windows:
         cells, places = np.nonzero(np.diff(changes_at, axis=1, prepend=-1))
         now = changes_at[cells, places]
         centres = self._on_board[cells]
-        return centres // self._cells_a_board, *self._seen(centres, written_at[cells] >= now[:, None, None, None])
+        not_yet = written_at[cells] >= now[:, None, None, None]
+        return centres // self._cells_a_board, *self._seen(centres, is_work[cells], not_yet)
 
     def _times(self, centres: Array) -> tuple[Array, Array]:
         """Whether the method writes each input of each window, and at which step."""
         written_at = self._written_at[centres[:, None, None] + self._around]
         return (written_at != GIVEN) & (written_at != NEVER), written_at
 
-    def _seen(self, centres: Array, not_yet: Array) -> tuple[Array, Array]:
+    def _seen(self, centres: Array, is_work: Array, not_yet: Array) -> tuple[Array, Array]:
         """The windows without the writing that is `not_yet` done, and what is due at their centres."""
-        finished, is_work = self._values[centres[:, None, None] + self._around], self._times(centres)[0]
+        finished = self._values[centres[:, None, None] + self._around]
         seen = np.where(is_work & not_yet, np.int8(BLANK), finished)
         waiting = (self._layout.read_masks[self._kinds[centres]] & (seen == BLANK)).any(axis=(1, 2, 3))
         return seen, np.where(~waiting[:, None] & is_work[:, 1, 1], finished[:, 1, 1], np.int8(BLANK))

@@ -27,7 +27,7 @@ def doomed(*arguments, **options):
     if len(calls) == int(sys.argv[2]):
         if name == "savez":
             real(*arguments, **options)
-            arguments[0].truncate(1000)
+            os.truncate(arguments[0], 1000)
         os.kill(os.getpid(), int(sys.argv[3]))
     return real(*arguments, **options)
 

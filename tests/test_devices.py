@@ -22,6 +22,8 @@ assert arith_zoo.calculate(f"({7**40} * -3 + 1 - 2) / 49") == -(3 * 7**38)
 assert main(["verify", "--model=long.divide"]) == 0
 assert arith_zoo.load("long.multiply").solve([7**1200], [3**2200]) == [7**1200 * 3**2200]
 assert arith_zoo.verify("grid.add").holds
+tiny = {"epochs": 2, "epoch_examples": 512, "hidden_units": 4, "test_pairs": 2, "long_tests": False}
+assert arith_zoo.train("grid.add", out="grid", **tiny).rollout([1], [2]).activations()
 
 nines, circuit = np.full((1, 7), 9.0), arith_zoo.load("circuit.multiply").model
 assert np.asarray(circuit([nines, nines])).tolist() == circuit.predict([nines, nines]).tolist() == [9999999**2]
@@ -53,9 +55,10 @@ assert main([*sys.argv[1:], "--set=hidden_units=8", "--set=epochs=1", "--out=sma
 
 
 def test_jax_solves_and_trains_without_tensorflow(tiny_run, tmp_path):
-    done = python("-c", ON_JAX, *tiny_training(tmp_path), env={"KERAS_BACKEND": "jax"})
+    run = tmp_path / "run"
+    done = python("-c", ON_JAX, *tiny_training(run), env={"KERAS_BACKEND": "jax"}, cwd=tmp_path)
     assert "with jax" in done.stderr and "needs KERAS_BACKEND=tensorflow" in done.stderr
-    assert "jax" in store.card(tmp_path).libraries and len(arith_zoo.load(tmp_path).solve([1], [2])) == 1
+    assert "jax" in store.card(run).libraries and len(arith_zoo.load(run).solve([1], [2])) == 1
 
 
 def test_two_devices_train_as_one_does_and_then_a_model_of_another_size(tiny_run, tmp_path):

@@ -124,3 +124,11 @@ def test_what_only_looks_like_integers_is_refused(operands):
     with pytest.raises(ValueError, match="operands"):
         solver.solve(operands, [3, 4])
     assert solver.solve(np.ma.array([1, 2]), range(3, 5)) == [4, 6]
+
+
+def test_a_solver_without_a_task_is_scored_on_its_own_domain_or_on_any_task():
+    solver = arith_zoo.load("long.add")
+    own = arith_zoo.evaluate(solver, count=50)
+    assert own["whole_answer"]["k"] == 0 and max(max(row["digits"]) for row in own["by_length"]) <= 30
+    assert arith_zoo.evaluate(solver, "grid_add", hard=20)["whole_answer"]["k"] == 0
+    assert arith_zoo.evaluate(solver, "mul7", count=50)["whole_answer"]["k"] == 50

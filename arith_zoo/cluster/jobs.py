@@ -13,7 +13,7 @@ from arith_zoo.cluster.connecting import release, require_release
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.selection import Selection
-from arith_zoo.core.storage import writing
+from arith_zoo.core.storage import replacing
 from arith_zoo.entries import runs, store
 from arith_zoo.entries.card import CARD
 from arith_zoo.entries.own_code import OwnCode
@@ -40,8 +40,8 @@ def _read(folder: Path) -> Files:
 def _write(folder: Path, files: Files) -> None:
     # The first marks the folder as a run, and the last marks it finished.
     for name in sorted(files, key=lambda name: (name == CARD, name != store.RUN)):
-        with writing(folder / Path(name).name) as file:
-            file.write(files[name])
+        with replacing(folder / Path(name).name) as partial:
+            partial.write_bytes(files[name])
 
 
 @contextmanager

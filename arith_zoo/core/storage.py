@@ -69,14 +69,16 @@ def _errors_naming(path: Path, partial: Path | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path whose content becomes that of the file `path` if the block ends well."""
+def replacing(path: Path, *, keep_hard_links: bool = False) -> Iterator[Path]:
+    """A temporary path whose content becomes that of the file `path` if the block ends well.
+
+    That is atomic, unless `keep_hard_links` and the file has other names, which renaming would leave behind.
+    """
     target = Path(os.path.realpath(path))
     for fault, cause in [
         (target.is_dir(), "it is a folder"),
         (target.is_symlink(), "its links form a loop"),
         (not target.parent.is_dir(), "its folder does not exist"),
-        (target.exists() and not os.access(target, os.W_OK), "it is read-only"),
     ]:
         if fault:
             raise InputError(f"cannot write {path}: {cause}")
@@ -88,7 +90,10 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.touch(0o600 if target.exists() else 0o666, exist_ok=False)
             yield partial
             _sync(partial)
-            _put_in_place(partial, target)
+            if keep_hard_links and target.exists() and target.stat().st_nlink > 1:
+                shutil.copyfile(partial, target)
+            else:
+                _put_in_place(partial, target)
     finally:
         partial.unlink(missing_ok=True)
         _unfinished.discard(partial)
@@ -97,11 +102,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def _put_in_place(partial: Path, target: Path) -> None:
     if target.exists():
         old = target.stat()
-        if old.st_nlink > 1:
-            # Renaming would leave the file's other names with the old content.
-            shutil.copyfile(partial, target)
-            return
-        with suppress(PermissionError, AttributeError):
+        # Only root can give a file away, and Windows has no such call.
+        with suppress(OSError, AttributeError):
             os.chown(partial, old.st_uid, old.st_gid)
         shutil.copymode(target, partial)
     partial.replace(target)
@@ -109,13 +111,15 @@ def _put_in_place(partial: Path, target: Path) -> None:
 
 @contextmanager
 def writing(path: Path, *, text: bool = False) -> Iterator[IO[Any]]:
-    """`path`, open. A file gets all that is written or none of it, and a stream gets it as it comes."""
+    """A user's output, open. A file gets all that is written or none of it, and a stream gets it as it comes."""
     options: dict[str, Any] = {"mode": "w", "encoding": "utf-8", "newline": "\n"} if text else {"mode": "wb"}
     if is_stream(path):
         with _errors_naming(path), path.open(**options) as file:
             yield file
+    elif path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only")
     else:
-        with replacing(path) as partial, partial.open(**options) as file:
+        with replacing(path, keep_hard_links=True) as partial, partial.open(**options) as file:
             yield file
 
 
@@ -125,7 +129,8 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, version: int, fields: dict[str, Any]) -> None:
-    write_text(path, json.dumps({"format_version": version, **fields}, indent=1) + "\n")
+    with replacing(path) as partial:
+        partial.write_bytes(json.dumps({"format_version": version, **fields}, indent=1).encode() + b"\n")
 
 
 def parse_json(content: bytes | str, version: int) -> dict[str, Any]:

@@ -24,6 +24,8 @@ from arith_zoo.solving.solver import Solver, score
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
 
+_USUAL_DIGITS = 30
+
 
 @dataclass(frozen=True)
 class FileReport:
@@ -117,9 +119,15 @@ def evaluate(
         return score_file(
             read_problems(user_path(problems), own_signs=own_signs(solver.domain.operation)), solver
         ).to_json()
-    usual = chosen.usual_problems() if chosen else Selection()
+    usual = chosen.usual_problems() if chosen else _usual_problems(solver.domain)
     given |= {} if split == "usual" else {"split": split}
     return measure(solver, usual.narrowed(count=count, seed=seed, **given)).to_json()
+
+
+def _usual_problems(domain: Domain) -> Selection:
+    """For a solver without a task. Uniform draws of 10,000 digits would take minutes each."""
+    is_long = domain.spans[0].high >= 10**_USUAL_DIGITS
+    return Selection(split=None if domain.trained_to is None else "test", max_digits=_USUAL_DIGITS if is_long else None)
 
 
 def _solver_and_task(function: Any, task: str | Task | None, *, on_file: bool) -> tuple[Solver, Task | None]:

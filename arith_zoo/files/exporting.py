@@ -1,5 +1,6 @@
 """A task's worked problems as JSON Lines or NumPy arrays, a batch at a time. Neither needs TensorFlow."""
 
+import gzip
 import json
 import shutil
 import tempfile
@@ -68,7 +69,7 @@ def write_lines(task: Task, selection: Selection, file: IO[str]) -> None:
 def write_arrays(task: Task, selection: Selection, file: IO[bytes]) -> None:
     """As in the TFDS dataset, but with digits in place of one-hot vectors.
 
-    An archive takes one array after another, so each waits in a temporary file.
+    An archive takes one array after another, so each waits, compressed, in a temporary file.
     """
     rng, rows = np.random.default_rng(selection.seed), 0
     with ExitStack() as stack:
@@ -77,7 +78,7 @@ def write_arrays(task: Task, selection: Selection, file: IO[bytes]) -> None:
             records = task.records(a, b, rng)
             rows += len(records["step"])
             for name, array in records.items():
-                waiting[name].write(array.tobytes())
+                waiting[name].write(gzip.compress(array.tobytes(), compresslevel=1))
         archive = stack.enter_context(zipfile.ZipFile(file, "w"))
         for name, sample in records.items():
             # A ZipInfo has a fixed date, so the same command gives the same bytes.
@@ -87,4 +88,4 @@ def write_arrays(task: Task, selection: Selection, file: IO[bytes]) -> None:
                 header = {"descr": sample.dtype.str, "fortran_order": False, "shape": (rows, *sample.shape[1:])}
                 np.lib.format.write_array_header_1_0(stored, header)
                 waiting[name].seek(0)
-                shutil.copyfileobj(waiting[name], stored)
+                shutil.copyfileobj(gzip.GzipFile(fileobj=waiting[name], mode="rb"), stored)

@@ -9,7 +9,7 @@ import numpy as np
 from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.trace import GIVEN, NEVER, Trace
-from arith_zoo.tasks.layout import Layout
+from arith_zoo.tasks.layout import Cell, Layout
 from arith_zoo.tasks.task import ReferenceTrace
 
 Index = tuple[int, ...]
@@ -22,8 +22,10 @@ def _schedule(layout: Layout, a_length: int, b_length: int) -> tuple[Sequence[Jo
     """Each cell is written at the first step at which all that it reads is filled."""
     kinds = layout.kinds(a_length, b_length)
     written_at = np.where(layout.given[kinds] == BLANK, NEVER, GIVEN).astype(np.int16)
-    cells = {place: layout.cells[kind] for place, kind in np.ndenumerate(kinds) if layout.cells[kind].writes}
-    sources = {
+    cells: dict[Index, Cell] = {
+        place: layout.cells[kind] for place, kind in np.ndenumerate(kinds) if layout.cells[kind].writes
+    }
+    sources: dict[Index, list[Index]] = {
         (row, column): [(row + down, column + right, layout.channels.index(name)) for (down, right), name in cell.reads]
         for (row, column), cell in cells.items()
     }

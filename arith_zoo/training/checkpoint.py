@@ -12,7 +12,7 @@ import numpy as np
 
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.storage import parse_json, reading, writing
+from arith_zoo.core.storage import parse_json, reading, replacing
 from arith_zoo.training.trainer import Row
 
 FORMAT_VERSION = 2
@@ -49,8 +49,8 @@ def _unnumbered(names: Iterable[str]) -> list[str]:
 def save_checkpoint(path: Path, model: keras.Model, progress: Progress) -> None:
     record = json.dumps({"format_version": FORMAT_VERSION, **asdict(progress)}).encode()
     arrays = {name: keras.ops.convert_to_numpy(variable.value) for name, variable in _variables(model).items()}
-    with writing(path) as file:
-        np.savez(file, **arrays, progress=record)
+    with replacing(path) as partial:
+        np.savez(partial, **arrays, progress=record)
 
 
 def load_checkpoint(path: Path, model: keras.Model) -> Progress:

@@ -30,7 +30,10 @@ class InputGroups:
         """(3, 3, groups)"""
         total = ops.zeros((3, 3, self.count))
         for layer, groups in self._group_of_feature.items():
-            squares = ops.matmul(ops.sum(ops.square(layer.kernel), -1), np.eye(self.count, dtype=np.float32)[groups])
+            squares = ops.matmul(
+                ops.sum(ops.square(ops.convert_to_tensor(layer.kernel)), -1),
+                np.eye(self.count, dtype=np.float32)[groups],
+            )
             margins = [(part.start, part.start) for part in in_window(layer)]
             total = total + ops.pad(squares, [*margins, (0, 0)])
         return total
@@ -44,7 +47,7 @@ class InputGroups:
 
     def zero_all_but(self, kept: Array) -> None:
         for layer in self._group_of_feature:
-            layer.kernel.assign(ops.where(self.mask(layer, kept) > 0, layer.kernel, 0))
+            layer.kernel.assign(ops.where(self.mask(layer, kept) > 0, ops.convert_to_tensor(layer.kernel), 0))
 
 
 class OnWindows(keras.layers.Layer):
@@ -78,7 +81,7 @@ class OnWindows(keras.layers.Layer):
 
     def _convolved(self, layer: keras.layers.Conv2D, x: Tensor) -> Tensor:
         """On one window a convolution is a matrix product."""
-        size, kernel = x.shape[1], layer.kernel
+        size, kernel = x.shape[1], ops.convert_to_tensor(layer.kernel)
         if layer.kernel_size != (1, 1):
             size, kernel = 1, kernel * self._groups.mask(layer, ops.convert_to_tensor(self.kept))
             x = x[:, *in_window(layer)]

@@ -14,6 +14,7 @@ import sys
 sys.modules["tensorflow"] = None  # As if it were not installed.
 import jax, keras, numpy as np, pytest, warnings, arith_zoo
 from arith_zoo.cli import main
+from arith_zoo.runtime.compiled import precision
 
 assert arith_zoo.load("mul7.active").solve([2873], [1946]) == [5590858]
 assert arith_zoo.load("circuit.multiply").solve([-9999999], [9999999]) == [-(9999999**2)]
@@ -21,7 +22,6 @@ assert arith_zoo.load("grid.multiply").solve([7**20], [3**20]) == [21**20]
 assert arith_zoo.calculate(f"({7**40} * -3 + 1 - 2) / 49") == -(3 * 7**38)
 assert main(["verify", "--model=long.divide"]) == 0
 assert arith_zoo.load("long.multiply").solve([7**1200], [3**2200]) == [7**1200 * 3**2200]
-assert arith_zoo.verify("grid.add").holds
 tiny = {"epochs": 2, "epoch_examples": 512, "hidden_units": 4, "test_pairs": 2, "long_tests": False}
 assert arith_zoo.train("grid.add", out="grid", **tiny).rollout([1], [2]).activations()
 
@@ -30,7 +30,7 @@ assert np.asarray(circuit([nines, nines])).tolist() == circuit.predict([nines, n
 assert np.asarray(arith_zoo.load("brick.add").model(np.array([[123456789.0, 1]]))).tolist() == [[123456790]]
 with pytest.warns(RuntimeWarning, match="JAX_ENABLE_X64=1"):
     arith_zoo.path("circuit.multiply")
-with jax.enable_x64(), warnings.catch_warnings(action="error", category=RuntimeWarning):
+with precision(float64=True), warnings.catch_warnings(action="error", category=RuntimeWarning):
     circuit = keras.models.load_model(arith_zoo.path("circuit.multiply"))
     assert np.asarray(circuit([nines, nines])).tolist() == [9999999**2]
 

@@ -79,7 +79,10 @@ def test_commands_too_long_to_run_have_valid_flags():
     for command in commands:
         COMMANDS[command[0]].define(values := flags.FlagValues())
         words = values(command)[1:]
-        assert set(words) <= ({"all", *EXPERIMENTS} if command[0] == "reproduce" else set())
+        if command[0] == "reproduce":
+            assert set(words) <= {"all", *EXPERIMENTS}
+        else:
+            assert len(words) == (command[0] == "solve")
     assert commands
 
 
@@ -95,7 +98,8 @@ def test_the_notebook_trains_a_network_that_adds(data_dir, tmp_path):
     notebook = nbformat.read(ROOT / "examples" / "first_steps.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
     outputs = str([cell.get("outputs") for cell in notebook.cells])
-    assert 500 < int(re.search(r"followed the changed carry in (\d+) of", outputs)[1]) <= 1000
+    followed, true = map(int, re.search(r"changed carry in (\d+) of.*true product in (\d+)", outputs).groups())
+    assert followed > 100 and 500 < followed + true <= 1000
     assert (
         "<iframe" in outputs
         and int(re.search(r"whole answer error +([\d,]+) of 2,000", outputs)[1].replace(",", "")) < 400

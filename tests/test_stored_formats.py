@@ -38,4 +38,4 @@ def test_a_run_of_a_users_task_and_network_still_opens():
 
 def test_a_checkpoint_names_its_variables(tiny_run):
     with np.load(tiny_run / "checkpoint.npz") as stored:
-        assert stored["hidden_1/kernel"].shape == (280, 16) and any("hidden_1_kernel_momentum" in x for x in stored)
+        assert stored["hidden_1/kernel"].shape == (280, 16) and "optimizer/hidden_1_kernel_momentum" in stored

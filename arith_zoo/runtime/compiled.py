@@ -21,9 +21,11 @@ def on_jax() -> bool:
 def precision(float64: bool) -> AbstractContextManager[Any]:
     """JAX rounds float64 to float32 unless asked. This asks for the current thread and block alone."""
     if float64 and on_jax():
-        import jax
+        import jax.experimental
 
-        scope: AbstractContextManager[Any] = jax.enable_x64()
+        # It left `experimental` in JAX 0.8.
+        home = jax if hasattr(jax, "enable_x64") else jax.experimental
+        scope: AbstractContextManager[Any] = home.enable_x64()
         return scope
     return nullcontext()
 

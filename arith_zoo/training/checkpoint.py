@@ -38,7 +38,9 @@ def _told_apart(names: Iterable[str]) -> list[str]:
 def _variables(model: keras.Model) -> dict[str, keras.Variable]:
     # The optimizer's include its update count, which is the position in the schedule.
     variables = [*model.variables, *model.optimizer.variables]
-    return dict(zip(_told_apart(each.path for each in variables), variables, strict=True))
+    # The optimizer's own name differs between releases of Keras.
+    names = [each.path for each in model.variables] + [f"optimizer/{each.name}" for each in model.optimizer.variables]
+    return dict(zip(_told_apart(names), variables, strict=True))
 
 
 def _unnumbered(names: Iterable[str]) -> list[str]:

@@ -42,6 +42,11 @@ class NALU(keras.layers.Layer):
         return gate * ops.matmul(x, weights) + (1 - gate) * product
 
 
+class _TowardWholeNumbers(keras.Regularizer):
+    def __call__(self, weights: Tensor) -> Tensor:
+        return _SPARSITY * ops.mean(ops.minimum(ops.abs(weights), 1 - ops.abs(weights)))
+
+
 class _ClippedUnit(keras.layers.Layer):
     """Its weights are held between `lowest` and 1, and drawn toward whole numbers."""
 
@@ -53,7 +58,7 @@ class _ClippedUnit(keras.layers.Layer):
         self.kernel = self.add_weight(
             (_INPUTS,),
             keras.initializers.RandomUniform(*self.start, seed=seed),
-            regularizer=lambda w: _SPARSITY * ops.mean(ops.minimum(ops.abs(w), 1 - ops.abs(w))),
+            regularizer=_TowardWholeNumbers(),
             constraint=lambda w: ops.clip(w, self.lowest, 1),
         )
 

@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/arith-zoo solve "2873*1946" --model=mul7.active --show
 
 test: .venv/.installed-test
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-lint .venv/.installed-test
 	$(BIN)/ruff check .

@@ -31,8 +31,12 @@ def data_dir(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TFDS_DATA_DIR", str(folder))
 
 
-def test_generated_pages_and_tables_are_current():
-    current = pages.current()
+@pytest.fixture(scope="module")
+def current():
+    return pages.current()
+
+
+def test_generated_pages_and_tables_are_current(current):
     stale = [str(path) for path, text in current.items() if path.read_text(encoding="utf-8") != text]
     assert not stale, "run python -m manual"
     assert set(CARDS) <= set(current)
@@ -86,8 +90,8 @@ def test_commands_too_long_to_run_have_valid_flags():
     assert commands
 
 
-def test_links_lead_somewhere():
-    for page in {*PAGES, *pages.current()}:
+def test_links_lead_somewhere(current):
+    for page in {*PAGES, *current}:
         for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / file if file else page
             assert target.exists(), (page, file)

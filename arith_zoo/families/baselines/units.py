@@ -47,6 +47,14 @@ class _TowardWholeNumbers(keras.Regularizer):
         return _SPARSITY * ops.mean(ops.minimum(ops.abs(weights), 1 - ops.abs(weights)))
 
 
+class _Clipped(keras.constraints.Constraint):
+    def __init__(self, lowest: float) -> None:
+        self.lowest = lowest
+
+    def __call__(self, weights: Tensor) -> Tensor:
+        return ops.clip(weights, self.lowest, 1)
+
+
 class _ClippedUnit(keras.layers.Layer):
     """Its weights are held between `lowest` and 1, and drawn toward whole numbers."""
 
@@ -59,7 +67,7 @@ class _ClippedUnit(keras.layers.Layer):
             (_INPUTS,),
             keras.initializers.RandomUniform(*self.start, seed=seed),
             regularizer=_TowardWholeNumbers(),
-            constraint=lambda w: ops.clip(w, self.lowest, 1),
+            constraint=_Clipped(self.lowest),
         )
 
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from unittest import mock
 
 import numpy as np
 
@@ -112,11 +113,12 @@ class StepEntry(Entry[S], Generic[S, T]):
         from arith_zoo.runtime.keras_files import require_reloading
 
         states = random.getstate(), np.random.get_state()
-        # A Keras initializer or dropout without a seed takes one from `random`.
         random.seed(self.recipe.seed)
         np.random.seed(self.recipe.seed % 2**32)
         try:
-            network = fitted_to(self.task, self.builder(self.task))
+            # Keras takes a missing seed from `random`, which other threads, such as a Dask worker's, draw from too.
+            with mock.patch("keras.src.random.seed_generator.python_random", random.Random(self.recipe.seed)):
+                network = fitted_to(self.task, self.builder(self.task))
             require_reloading(network, _some_boards(self.task))
         finally:
             random.setstate(states[0])

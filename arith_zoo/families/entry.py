@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
-from unittest import mock
 
 import numpy as np
 
@@ -109,6 +108,8 @@ class StepEntry(Entry[S], Generic[S, T]):
         """A fresh one. The recipe's seed fixes its first weights, and the program's own generators are kept."""
         if self.builder is None:
             return self._usual_network()
+
+        from unittest import mock
 
         from arith_zoo.runtime.keras_files import require_reloading
 

@@ -40,14 +40,15 @@ class Table:
         self.rows: dict[bytes, bytes] = {}
 
     def follow_weights(self) -> None:
-        weights = [each.tobytes() for each in self._model.get_weights()]
+        arrays = self._model.get_weights()
+        weights = [each.tobytes() for each in arrays]
         if weights == self._weights:
             return
         self._weights, self.live = weights, self._reach.live_inputs()
         self.rows.clear()
         self._misses = 0
         # A weight of zero hides an input only while all else is finite.
-        if not all(np.isfinite(each).all() for each in self._model.get_weights()):
+        if not all(np.isfinite(each).all() for each in arrays):
             self.live[:] = True
         # A key has at least two symbols, even if the network reads fewer.
         if self.live.sum() < 2:

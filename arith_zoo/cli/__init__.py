@@ -9,7 +9,7 @@ from types import ModuleType
 
 from absl import flags
 
-from arith_zoo.cli import check, evaluate, export, listing, reproduce, solve, stopping, train, verify
+from arith_zoo.cli import check, evaluate, explain, export, listing, reproduce, solve, stopping, train, verify
 from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
 
 COMMANDS: dict[str, ModuleType] = {
@@ -19,6 +19,7 @@ COMMANDS: dict[str, ModuleType] = {
     "evaluate": evaluate,
     "export": export,
     "verify": verify,
+    "explain": explain,
     "reproduce": reproduce,
     "check": check,
 }

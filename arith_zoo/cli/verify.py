@@ -1,6 +1,7 @@
 """Check the certified entries on every input that their parts can be given.
 
 usage: arith-zoo verify [--model=NAME_OR_FOLDER] [--module=FILE]
+       arith-zoo verify --model=scan.multiply --lean=FILE
 
 It prints how many inputs each part was tried on, and the smallest lead of the right class over any other.
 A part that chooses no class must give the right number exactly. The exit status is 1 if a check fails.
@@ -11,20 +12,28 @@ from collections.abc import Iterable
 from absl import flags
 
 from arith_zoo.cli import own
-from arith_zoo.entries.store import Tasks
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.storage import user_path, write_text
+from arith_zoo.entries import store
 from arith_zoo.evaluation.verification import certified_names, stored_checks
 
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", None, "A zoo name or a run folder. Default: every certified entry.", values)
+    flags.DEFINE_string("lean", None, "Also write a scan's proof of exactness, as a Lean 4 file.", values)
     own.define(values)
 
 
 def run(values: flags.FlagValues) -> int:
-    return int(not report([values.model] if values.model else certified_names(), own.code(values).tasks()))
+    tasks = own.code(values).tasks()
+    if values.lean is not None:
+        if not values.model:
+            raise InputError("--lean needs a --model, such as scan.multiply")
+        write_text(user_path(values.lean), store.load(values.model, tasks).lean())
+    return int(not report([values.model] if values.model else certified_names(), tasks))
 
 
-def report(sources: Iterable[str], tasks: Tasks = None) -> bool:
+def report(sources: Iterable[str], tasks: store.Tasks = None) -> bool:
     """Print each model's checks, and say whether all of them hold."""
     failures = 0
     for source in sources:

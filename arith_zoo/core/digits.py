@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arith_zoo.core.errors import require
+
 Array = NDArray[Any]
 Tensor = Any
 """A tensor of whichever back end Keras runs on."""
@@ -25,6 +27,10 @@ _AS_DIGITS = bytes.maketrans(_CHARACTERS, bytes(range(16)))
 _AS_CHARACTERS = bytes.maketrans(bytes(range(16)), _CHARACTERS)
 _SAFE_LENGTH = 600
 """Python converts this many digits whatever limit the host program has set."""
+
+
+def require_base(base: int) -> None:
+    require(type(base) is int and base in BASES, "base", f"a whole number from {BASES[0]} to {BASES[-1]}")
 
 
 def fits_int64(width: int, base: int = 10) -> bool:

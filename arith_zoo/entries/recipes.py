@@ -17,6 +17,9 @@ from arith_zoo.families.bricks.table import BRICKS
 from arith_zoo.families.entry import Builder, Entry
 from arith_zoo.families.grid.entries import GridEntry
 from arith_zoo.families.grid.recipe import GridRecipe
+from arith_zoo.families.scan.entries import ScanEntry
+from arith_zoo.families.scan.layouts import LAYOUTS
+from arith_zoo.families.scan.recipe import ScanRecipe
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
 from arith_zoo.training.recipe import Recipe, StepRecipe
@@ -25,6 +28,7 @@ _ENTRIES: dict[type[Recipe], Any] = {
     BoardRecipe: BoardEntry,
     TunedRecipe: TunedEntry,
     GridRecipe: GridEntry,
+    ScanRecipe: ScanEntry,
     BrickRecipe: BrickEntry,
     LearnedBrickRecipe: LearnedBrickEntry,
     CircuitRecipe: CircuitEntry,
@@ -63,6 +67,7 @@ RECIPES: dict[str, Recipe] = {
         GridRecipe("grid.multiply", epochs=160),
         # Seed 0 is certified too, but keeps two inputs that it does not need.
         GridRecipe("grid.divide", epochs=80, seed=1),
+        *(ScanRecipe(f"scan.{key}") for key in LAYOUTS),
     ]
 }
 
@@ -133,7 +138,7 @@ def with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
     if settings and not kinds:
         raise InputError(f"{recipe.name} learns nothing, so it has no settings and no seed")
     if "base" in settings and "base" not in kinds:
-        raise InputError(f"{recipe.name} is decimal; boards and grids take another base")
+        raise InputError(f"{recipe.name} is decimal; boards, grids and scans take another base")
     typed = {key: _typed(key, look_up("setting", key, kinds), value) for key, value in settings.items()}
     return type(recipe)(**asdict(recipe) | typed)
 

@@ -107,7 +107,7 @@ def _make(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float
         model, history, seconds = made, [], 0.0
         if not isinstance(made, keras.Model):
             progress = run_training(made, folder, entry.name, tensorboard=tensorboard, pause_after=pause_after)
-            if len(progress.history) < made.epochs:
+            if not made.is_finished(progress.history):
                 return
             model, history, seconds = made.network, progress.history, progress.seconds
         with replacing(folder / store.MODEL) as partial:

@@ -1,6 +1,6 @@
 """The papers' experiments and our comparisons, each as raw results, a page and a figure."""
 
-from arith_zoo.reproduction import ablation, curves, leaderboard, lengths, methods, noise, recurrent, units
+from arith_zoo.reproduction import ablation, curves, discovery, leaderboard, lengths, methods, noise, recurrent, units
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -15,5 +15,6 @@ EXPERIMENTS = {
         units.UNITS,
         lengths.LENGTHS,
         leaderboard.LEADERBOARD,
+        discovery.DISCOVERY,
     ]
 }

@@ -8,6 +8,7 @@ from typing import Any
 import keras
 
 from arith_zoo.core.digits import Tensor
+from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
 
 
@@ -50,3 +51,27 @@ def checked(holds: Tensor, message: str, *values: Tensor) -> list[Tensor]:
 
     with tf.control_dependencies([tf.debugging.Assert(tf.reduce_all(holds), [message])]):
         return [tf.identity(value) for value in values]
+
+
+def digit_rows(domain: Domain, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    """Operands as rows of digits, highest first, in a graph that fails unless they are problems of `domain`."""
+    import tensorflow as tf
+
+    def is_number(digits: Tensor) -> Tensor:
+        return tf.reduce_all((digits >= 0) & (digits < domain.base)) & (tf.shape(digits)[1] > 0)
+
+    def is_at_least(a: Tensor, b: Tensor) -> Tensor:
+        width = tf.maximum(tf.shape(a)[1], tf.shape(b)[1])
+        a, b = (tf.pad(each, [[0, 0], [width - tf.shape(each)[1], 1]]) for each in (a, b))
+        first = tf.reduce_min(tf.where(a != b, tf.range(width + 1), width), axis=1)
+        return tf.gather(a >= b, first, batch_dims=1)
+
+    valid = is_number(a) & is_number(b) & (tf.shape(a)[0] == tf.shape(b)[0])
+    a, b = checked(valid, f"a and b need equally many rows of digits 0..{domain.base - 1}", a, b)
+    if domain.ordered:
+        a, b = checked(is_at_least(a, b), "a must be at least b; long.subtract covers the rest", a, b)
+    if domain.operation.divides:
+        a, b = checked(tf.reduce_any(b != 0, axis=1), "division by zero", a, b)
+    if domain.spans[1].high < domain.base:
+        a, b = checked(b[:, :-1] == 0, "b must be a single digit", a, b)
+    return a, b

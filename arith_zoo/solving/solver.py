@@ -63,6 +63,14 @@ class Solver(ABC):
         """The finite checks of the present weights from which exactness follows, in a family that has them."""
         return None
 
+    def lean(self) -> str:
+        """A Lean 4 file: the network's present table, and a theorem that Lean accepts only if it is exact."""
+        raise InputError(f"{self.name} has no Lean proof; the scan.* models have")
+
+    def explain(self) -> str:
+        """What the network has learned, in words and tables."""
+        raise InputError(f"{self.name} cannot be explained; a scan or a grid can, such as scan.multiply or grid.add")
+
     def rollout(self, *start: Any) -> Rollout:
         """Boards on which to take the network's steps one by one: `rollout(a, b)`, or `rollout(boards)`."""
         if len(start) == 1:

@@ -4,14 +4,14 @@ import math
 from dataclasses import replace
 from functools import cache
 
-from arith_zoo.core.digits import MAX_DIGITS
+from arith_zoo.core.digits import MAX_DIGITS, require_base
 from arith_zoo.core.domain import Span
 from arith_zoo.core.errors import InputError, excerpt, look_up
 from arith_zoo.core.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT
 from arith_zoo.tasks import board_methods, grid_methods
 from arith_zoo.tasks.board import BoardTask
 from arith_zoo.tasks.grid import GridTask
-from arith_zoo.tasks.task import Task, require_base
+from arith_zoo.tasks.task import Task
 
 
 def _board_tasks(base: int) -> dict[str, BoardTask]:

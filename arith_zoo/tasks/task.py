@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from arith_zoo.core.digits import BASES, BLANK, Array, fits_int64, from_digits, read_signed_digits
+from arith_zoo.core.digits import BLANK, Array, fits_int64, from_digits, read_signed_digits, require_base
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError, excerpt, require
 from arith_zoo.core.operations import SUBTRACT, Answer, Operation
@@ -197,10 +197,6 @@ class Task(ABC):
         a, b = (range(span.low, min(span.high, highest) + 1)[-100:] for span in self.domain.spans)
         pairs = np.array([(x, y) for x in a for y in b if self.domain.covers((x, y))], np.int64).reshape(-1, 2)
         return next((split for split in SPLITS if not in_split(pairs[:, 0], pairs[:, 1], split).any()), None)
-
-
-def require_base(base: int) -> None:
-    require(type(base) is int and base in BASES, "base", f"a whole number from {BASES[0]} to {BASES[-1]}")
 
 
 def read_parts(parts: Sequence[Array], base: int) -> list[Answer]:

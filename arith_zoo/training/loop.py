@@ -33,6 +33,8 @@ def run_training(trainer: Trainer, folder: Path, label: str, *, tensorboard: boo
         tqdm(range(done, trainer.epochs), desc=label, unit="epoch", initial=done, total=trainer.epochs) as bar,
     ):
         for epoch in bar:
+            if trainer.is_finished(progress.history):
+                break
             started = time.monotonic()
             row = trainer.run_epoch(epoch)
             if not (math.isfinite(row["loss"]) and all(np.isfinite(w).all() for w in trainer.network.get_weights())):

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar
 
+from arith_zoo.core.digits import require_base
 from arith_zoo.core.errors import require
-from arith_zoo.tasks.task import require_base
 
 # Each keeps a run within a few gigabytes of memory.
 LIMITS = {

@@ -22,6 +22,9 @@ class Trainer(ABC):
     def run_epoch(self, epoch: int) -> Row:
         """Train one epoch. It may depend only on `epoch`, the model's state and the row before it."""
 
+    def is_finished(self, history: Sequence[Row]) -> bool:
+        return len(history) >= self.epochs
+
     def resume_after(self, row: Row) -> None:  # noqa: B027
         """Restore whatever the epoch that gave `row` left for the next one."""
 

@@ -21,7 +21,7 @@ from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import OFF, Cell
 
 _WINDOWS_A_BATCH = 256
-_PLACES = [f"{row} {side}".strip() or "own" for row in ("upper", "", "lower") for side in ("left", "", "right")]
+PLACES = [f"{row} {side}".strip() or "own" for row in ("upper", "", "lower") for side in ("left", "", "right")]
 
 Cases = dict[Cell, set[states.Seen]]
 """For one cell of each rule, the states that the windows of all cells with that rule can be in."""
@@ -93,6 +93,6 @@ def _check(task: GridTask, run: Compiled, step: str, cases: Cases) -> Check:
 
 def _failure(task: GridTask, window: Array, written: Array, due: Array) -> str:
     channels = task.layout.channels
-    inputs = [f"{_PLACES[p]} {channels[c]} {digit_text(window[p, c])}" for p, c in np.argwhere(window != OFF)]
+    inputs = [f"{PLACES[p]} {channels[c]} {digit_text(window[p, c])}" for p, c in np.argwhere(window != OFF)]
     gives, wanted = (" ".join(map(digit_text, each)) for each in (written, due))
     return f"the input ({', '.join(inputs)}) gives {gives}, where {wanted} is right for {', '.join(channels)}"

@@ -18,6 +18,7 @@ from arith_zoo.display.grid_text import draw_grid
 from arith_zoo.display.progress import progress
 from arith_zoo.display.replay import Replay
 from arith_zoo.families.grid.certificate import certify_rule
+from arith_zoo.families.grid.explaining import explain_rule
 from arith_zoo.families.grid.locality import NotLocal, reach_of
 from arith_zoo.families.grid.networks import gives_probabilities
 from arith_zoo.families.grid.rollout import GridRollout
@@ -25,7 +26,7 @@ from arith_zoo.families.grid.settling import PlainRule, Rule, TabledRule, change
 from arith_zoo.families.grid.table import Table
 from arith_zoo.runtime.compiled import compile_function, in_batches
 from arith_zoo.runtime.encoding import encode
-from arith_zoo.runtime.saved_model import Endpoint, checked
+from arith_zoo.runtime.saved_model import Endpoint, digit_rows
 from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import OFF, A, B, on_canvas
@@ -53,6 +54,9 @@ class GridSolver(Solver):
 
     def certify(self) -> Certificate:
         return certify_rule(self.task, self.model)
+
+    def explain(self) -> str:
+        return explain_rule(self.name, self.task, self.model)
 
     def _rollout_from(self, boards: Any) -> GridRollout:
         return GridRollout(self.task, self.model, self._rule, boards)
@@ -146,24 +150,10 @@ class GridSolver(Solver):
     def endpoint(self) -> Endpoint:
         import tensorflow as tf
 
-        xp, layout, base = tf.experimental.numpy, self._layout, self.task.base
-
-        def is_number(digits: Tensor) -> Tensor:
-            return tf.reduce_all((digits >= 0) & (digits < base)) & (tf.shape(digits)[1] > 0)
-
-        def is_at_least(a: Tensor, b: Tensor) -> Tensor:
-            width = tf.maximum(tf.shape(a)[1], tf.shape(b)[1])
-            a, b = (tf.pad(each, [[0, 0], [width - tf.shape(each)[1], 1]]) for each in (a, b))
-            first = tf.reduce_min(tf.where(a != b, tf.range(width + 1), width), axis=1)
-            return tf.gather(a >= b, first, batch_dims=1)
+        xp, layout = tf.experimental.numpy, self._layout
 
         def solve(a: Tensor, b: Tensor) -> dict[str, Tensor]:
-            valid = is_number(a) & is_number(b) & (tf.shape(a)[0] == tf.shape(b)[0])
-            a, b = checked(valid, f"a and b need equally many rows of digits 0..{base - 1}", a, b)
-            if self.domain.ordered:
-                a, b = checked(is_at_least(a, b), "a must be at least b; long.subtract covers the rest", a, b)
-            if self.domain.operation.divides:
-                a, b = checked(tf.reduce_any(b != 0, axis=1), "division by zero", a, b)
+            a, b = digit_rows(self.domain, a, b)
             kinds = layout.kinds(tf.shape(a)[1], tf.shape(b)[1], xp)
             opening = layout.opening(kinds, tf.cast(a, tf.int8), tf.cast(b, tf.int8), xp)
             opening = tf.ensure_shape(opening, [None, None, None, len(layout.channels)])

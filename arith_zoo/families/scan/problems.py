@@ -1,0 +1,105 @@
+"""What a scan is asked, and the problems with final answers that it learns from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from arith_zoo.core.digits import MAX_DIGITS, Array, to_digits
+from arith_zoo.core.domain import Domain, Span
+from arith_zoo.core.errors import require
+from arith_zoo.core.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT
+from arith_zoo.core.splits import in_split
+from arith_zoo.families.scan.layouts import LAYOUTS, Problems
+from arith_zoo.families.scan.recipe import TRAINING_DIGITS, ScanRecipe
+
+_OPERATIONS = {"add": ADD, "subtract": SUBTRACT, "multiply": MULTIPLY, "short_divide": DIVIDE, "divide": DIVIDE}
+_LEANING_SHARE = 0.25
+"""This share of operands leans to high digits, and as many to low: uniform ones seldom carry much, or far."""
+_ANY_LENGTH_SHARE = 0.2
+
+
+def domain_of(recipe: ScanRecipe) -> Domain:
+    operation, base = _OPERATIONS[recipe.key], recipe.base
+    a = b = Span.of_digits(MAX_DIGITS, signed=False, base=base)
+    if recipe.key == "short_divide":
+        b = Span(1, base - 1)
+    return Domain(operation, (a, b), operation == SUBTRACT, base**TRAINING_DIGITS - 1, base)
+
+
+class ProblemSource:
+    """Problems of the training split, with at most five digits in an operand."""
+
+    def __init__(self, recipe: ScanRecipe) -> None:
+        self._recipe, self._domain, self._base = recipe, domain_of(recipe), recipe.base
+        self._rows_follow = LAYOUTS[recipe.key].rows_follow
+        self._b_width = 1 if recipe.key == "short_divide" else TRAINING_DIGITS
+        several = self._rows_follow is not None and recipe.short_problems
+        self.rows = list(range(1 if several else TRAINING_DIGITS, TRAINING_DIGITS + 1))
+        self._fixed = self._fixed_pairs() if recipe.distinct_problems else {}
+        self.rows = list(self._fixed or self.rows)
+
+    @cached_property
+    def validation(self) -> Problems:
+        pairs = self._pairs(np.random.default_rng(0), self._recipe.validation_pairs, TRAINING_DIGITS, "validation")
+        return self._problems(pairs, TRAINING_DIGITS)
+
+    def draw(self, rng: np.random.Generator, count: int, rows: int) -> Problems:
+        if self._fixed:
+            return self._problems(rng.choice(self._fixed[rows], count, axis=1), rows)
+        return self._problems(self._pairs(rng, count, rows, "train"), rows)
+
+    def _fixed_pairs(self) -> dict[int, Array]:
+        """Shared evenly among the numbers of rows. One that has too few problems leaves its share to the others."""
+        rng, left, fixed = np.random.default_rng(self._recipe.seed), self._recipe.distinct_problems, {}
+        for index, rows in enumerate(self.rows):
+            if share := left // (len(self.rows) - index):
+                drawn = self._pairs(rng, 2 * share + 100, rows, "train")
+                _, first = np.unique(drawn, axis=1, return_index=True)
+                fixed[rows] = drawn[:, np.sort(first)[:share]]
+                left -= fixed[rows].shape[1]
+        return fixed
+
+    def _numbers(self, rng: np.random.Generator, count: int, width: int) -> Array:
+        # The cube root of a uniform draw is distributed as the highest of three.
+        chances = rng.random((count, width), np.float32)
+        leaning = round(_LEANING_SHARE * count)
+        chances[:leaning] = np.cbrt(chances[:leaning])
+        chances[-leaning:] **= 3
+        digits = np.minimum(chances * self._base, self._base - 1).astype(np.int64)
+        return np.asarray(rng.permutation(digits @ self._base ** np.arange(width)))
+
+    def _pairs(self, rng: np.random.Generator, count: int, rows: int, split: str) -> Array:
+        found, batch = np.empty((2, 0), np.int64), 2 * count + 1000
+        while found.shape[1] < count:
+            pairs = np.stack([self._numbers(rng, batch, width) for width in self._widths_at(rows)])
+            if self._domain.ordered:
+                pairs = np.sort(pairs, axis=0)[::-1]
+            if self._domain.operation.divides:
+                pairs[1] %= self._base ** self._divisor_lengths(rng, batch, rows)
+                pairs = pairs[:, pairs[1] > 0]
+            if self._rows_follow is not None and rows > 1:
+                pairs = pairs[:, pairs[self._rows_follow] >= self._base ** (rows - 1)]
+            kept = pairs[:, in_split(pairs[0], pairs[1], split)]
+            require(kept.size > 0, "base", f"larger: {self._recipe.name} has no {split} problem in base {self._base}")
+            found = np.concatenate([found, kept], axis=1)
+        return found[:, :count]
+
+    def _divisor_lengths(self, rng: np.random.Generator, count: int, rows: int) -> Array:
+        """Mostly a digit short of the dividend: a longer one gives only small quotients, and a short one few cells."""
+        any_length = rng.integers(1, self._widths_at(rows)[1] + 1, count)
+        return np.where(rng.random(count) < _ANY_LENGTH_SHARE, any_length, max(rows - 1, 1))
+
+    def _widths_at(self, rows: int) -> list[int]:
+        if self._rows_follow == 0:
+            return [rows, max(rows, 2)]
+        return [TRAINING_DIGITS, rows if self._rows_follow else self._b_width]
+
+    def _problems(self, pairs: Array, rows: int) -> Problems:
+        operation, (a, b) = self._domain.operation, pairs
+        answer = np.divmod(a, b) if operation.divides else [operation.oracle(a, b)]
+        a_width, b_width = self._widths_at(rows)
+        parts = [self._digits(part, a_width + b_width) for part in answer]
+        return Problems(self._digits(a, a_width), self._digits(b, b_width), parts)
+
+    def _digits(self, numbers: Array, width: int) -> Array:
+        return np.ascontiguousarray(to_digits(numbers, width, self._base).T[::-1], np.intp)

@@ -1,0 +1,105 @@
+"""A cell's output on every input, and running it along a row."""
+
+import math
+import string
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arith_zoo.core.digits import Array
+
+OPENING = 0
+"""The message that the first cell of every row reads."""
+
+_MOST_ROWS_IN_STRETCHES = 32
+_FEWEST_COLUMNS_IN_STRETCHES = 64
+
+
+def symbol(message: int) -> str:
+    return string.ascii_letters[message]
+
+
+def _leads(logits: Array) -> Array:
+    return np.ravel(np.diff(np.sort(logits)[..., -2:]))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell reads its row's digit, two digits x and y of its column, and a message. Together they are an entry."""
+
+    digit_logits: Array
+    """Of shape (row digits, x digits, y digits, messages, base)."""
+    message_logits: Array
+    """The same, with the messages on the last axis."""
+    scores: Array
+    """For the one choice that a layout leaves open, if any: of each shift, or of each row digit and last message."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.digit_logits.shape[:-1]
+
+    @property
+    def base(self) -> int:
+        return int(self.digit_logits.shape[-1])
+
+    @property
+    def messages(self) -> int:
+        return self.shape[-1]
+
+    @cached_property
+    def digit(self) -> Array:
+        """What the cell writes, by entry."""
+        return np.ravel(self.digit_logits.argmax(axis=-1))
+
+    @cached_property
+    def message(self) -> Array:
+        """What the cell passes on, by entry."""
+        return np.ravel(self.message_logits.argmax(axis=-1))
+
+    @cached_property
+    def digit_margin(self) -> Array:
+        return _leads(self.digit_logits)
+
+    @cached_property
+    def margin(self) -> Array:
+        """By entry: the smaller of the digit's and the message's lead over the next best."""
+        return np.asarray(np.minimum(self.digit_margin, _leads(self.message_logits)))
+
+    def context(self, row: Array | int, x: Array | int, y: Array | int) -> Array:
+        """The entry of these digits, less its message."""
+        _, x_digits, y_digits, messages = self.shape
+        return np.asarray(((row * x_digits + x) * y_digits + y) * messages)
+
+    def row_of(self, entries: Array) -> Array:
+        return np.asarray(entries // math.prod(self.shape[1:]))
+
+    def run(self, contexts: Array) -> tuple[Array, Array]:
+        """Along the first axis: the entry of each cell, and the last cell's message."""
+        columns, rows = len(contexts), contexts[0].size
+        if rows > _MOST_ROWS_IN_STRETCHES or columns < _FEWEST_COLUMNS_IN_STRETCHES:
+            entries = self._walk(contexts, OPENING)
+        else:
+            entries = self._walk_in_stretches(contexts.reshape(columns, rows)).reshape(contexts.shape)
+        return entries, self.message[entries[-1]]
+
+    def _walk(self, contexts: Array, message: Array | int) -> Array:
+        entries = np.empty_like(contexts)
+        for column, context in enumerate(contexts):
+            entries[column] = context + message
+            message = self.message[entries[column]]
+        return entries
+
+    def _walk_in_stretches(self, contexts: Array) -> Array:
+        """A few long rows would take a NumPy call for each cell, so their stretches are walked side by side."""
+        columns, rows = contexts.shape
+        side = math.isqrt(columns - 1) + 1
+        stretches = np.pad(contexts, [(0, side**2 - columns), (0, 0)]).reshape(side, side, rows).swapaxes(0, 1)
+        # Where each stretch would end from every message, and from that where each really starts.
+        ends = np.arange(self.messages)
+        for context in stretches:
+            ends = self.message[context[..., None] + ends]
+        starts = np.full((side, rows), OPENING)
+        for stretch in range(side - 1):
+            starts[stretch + 1] = ends[stretch, np.arange(rows), starts[stretch]]
+        return self._walk(stretches, starts).swapaxes(0, 1).reshape(-1, rows)[:columns]

@@ -23,7 +23,7 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(training.throughput, training.time_to_target, training.onednn),
-        *(solving.board, solving.circuit, solving.long, solving.grid),
+        *(solving.board, solving.circuit, solving.long, solving.grid, solving.scan),
         *(processes.memory, processes.files, processes.exports, processes.stopping, processes.start_up),
     )
 }

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 
@@ -150,3 +151,28 @@ def grid() -> Iterator[Row]:
         yield Row(
             f"`{name}`, {digits} and {digits} digits", f"{seconds:.2f} s", "", "", f"under {most} s", seconds < most
         )
+
+
+def _peak_bytes(job: Callable[[], object]) -> int:
+    tracemalloc.start()
+    job()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def scan() -> Iterator[Row]:
+    multiply, wired, divide = map(arith_zoo.load, ("scan.multiply", "long.multiply", "scan.divide"))
+    short, long = ((numbers(digits), numbers(digits, seed=1)) for digits in (1000, 10_000))
+    jobs = partial(multiply.solve, *short), partial(wired.solve, *short), partial(multiply.solve, *long)
+    assert jobs[0]() == jobs[1]()
+    ours, theirs, tenfold = medians(*jobs)
+    figures = f"{ours * 1e3:.0f} ms", f"`long.multiply`: {theirs * 1e3:.0f} ms", times(theirs / ours)
+    yield Row("`scan.multiply`, 1,000 x 1,000 digits", *figures, "5x", theirs / ours >= 5)
+    figures = f"{tenfold:.2f} s", f"1,000 x 1,000: {ours * 1e3:.0f} ms", f"{times(tenfold / ours)} the time"
+    yield Row("`scan.multiply`, 10x the digits", *figures, "at most 150x", tenfold / ours <= 150)
+    less, more = _peak_bytes(jobs[0]), _peak_bytes(jobs[2])
+    figures = f"{more / 1e6:.1f} MB", f"1,000 x 1,000: {less / 1e6:.2f} MB", f"{times(more / less)} the memory"
+    yield Row("`scan.multiply`, 10x the digits", *figures, "at most 15x", more / less <= 15)
+    (seconds,) = medians(partial(divide.solve, long[0], numbers(5000)), repeats=1)
+    yield Row("`scan.divide`, 10,000 by 5,000 digits", f"{seconds:.1f} s", "", "")

@@ -5,6 +5,7 @@ python -m manual cards NAME...     measure these entries' cards again, with the 
 python -m manual public FILE...    measure the exact families on problem files
 python -m manual seeds FOLDER...   record the runs of the grid's seed sweeps
 python -m manual bases FOLDER...   record runs in other bases
+python -m manual scans FOLDER...   record the runs of the scans, of any seed and base
 python -m manual plain_fit         train with plain `fit` on the large TFDS config
 """
 
@@ -30,6 +31,8 @@ if __name__ == "__main__":
             results.seeds(folders)
         case ["bases", *folders] if folders:
             results.bases(folders)
+        case ["scans", *folders] if folders:
+            results.scans(folders)
         case ["plain_fit"]:
             results.plain_fit()
         case _:

@@ -20,6 +20,7 @@ _DESCRIPTIONS = {
     "circuit": "Frozen bricks in a fixed wiring, for signed operands of up to 7 digits.",
     "long": "Frozen bricks in a wiring that loops over the digits.",
     "grid": "One learned local rule, trained on at most 5 digits and applied all over a board of any size.",
+    "scan": "One small cell, run along the digits, that [found its method](../scan.md) from answers alone.",
 }
 
 _SHOWN = 3

@@ -1,5 +1,6 @@
 """Measurements that no card holds, kept as data in docs/results."""
 
+import csv
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -89,6 +90,21 @@ def bases(folders: Sequence[str]) -> None:
         run = {"base": settings["base"], "seed": settings["seed"], "seconds": card.training_seconds}
         rows.append({"recipe": card.recipe.name, **run, "status": card.status, "k": wrong.k, "n": wrong.n})
     write_json(DOCS / "results" / "bases.json", FORMAT_VERSION, {"rows": rows})
+
+
+def scans(folders: Sequence[str]) -> None:
+    """The outcome of each run of a scan's recipe, with the attempts that it took."""
+    rows = []
+    for folder in folders:
+        card, history = store.card(folder), (store.locate(folder) / store.HISTORY).read_text(encoding="utf-8")
+        *_, last = csv.DictReader(history.splitlines())
+        run = {key: vars(card.recipe)[key] for key in ("base", "seed")} | {"attempts": int(last["attempt"])}
+        outcome = {"status": card.status, "seconds": card.training_seconds, "hardware": card.hardware}
+        rows.append({"model": card.recipe.name, **run, **outcome, "commit": card.commit})
+    order = arith_zoo.names()
+    _write(
+        "scans", sorted(rows, key=lambda row: (order.index(row["model"]), row["base"] != 10, row["base"], row["seed"]))
+    )
 
 
 def plain_fit() -> None:

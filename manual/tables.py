@@ -14,7 +14,7 @@ from manual import results
 
 _MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
-_SPEED = "throughput time_to_target board circuit long grid files exports stopping memory start_up onednn"
+_SPEED = "throughput time_to_target board circuit long grid scan files exports stopping memory start_up onednn"
 
 
 def _short(rate: Rate) -> str:
@@ -26,7 +26,10 @@ def _link(name: str, folder: str = "") -> str:
 
 
 def headline() -> str:
+    found = "found from answers of 5 digits, proved in Lean"
     chosen = [
+        ("scan.multiply", "1,000 x 1,000 digits", found, "1,000 x 1,000 digits", ""),
+        ("scan.divide", "100 by 50 digits", found, "100 by 50 digits", ""),
         ("mul7.active", "test", "an MLP, step by step", "test pairs in 0..3162", "2%"),
         ("mul7.best", "every test pair", "the same, tuned", "every test pair in 0..3162", ""),
         ("add7.active", "test", "an MLP, step by step", "test pairs in 0..4,999,999", "0.01%"),
@@ -83,6 +86,19 @@ def bases() -> str:
     return markdown_table(["Recipe", "Base", "Status", "Wrong answers", "Training"], rows)
 
 
+def scans() -> str:
+    rows = []
+    for (name, base), group in groupby(results.read("scans")["rows"], itemgetter("model", "base")):
+        runs = list(group)
+        seconds = [run["seconds"] for run in runs]
+        certified = f"{sum(run['status'] == 'certified' for run in runs)} of {len(runs)}"
+        restarts = str(sum(run["attempts"] - 1 for run in runs))
+        rows.append(
+            [_link(name), str(base), certified, restarts, f"{median(seconds):,.0f} s", f"{max(seconds):,.0f} s"]
+        )
+    return markdown_table(["Recipe", "Base", "Seeds certified", "Restarts", "Median training", "Longest"], rows)
+
+
 def plain_fit() -> str:
     run = results.read("plain_fit")
     training = f"{run['epochs']} passes in {run['seconds']:,} s on {run['hardware']}"
@@ -102,7 +118,7 @@ def speed() -> str:
 
 
 _TABLES: dict[str, Callable[[], str]] = {
-    each.__name__: each for each in (headline, experiments, other_boards, public, seeds, bases, plain_fit, speed)
+    each.__name__: each for each in (headline, experiments, other_boards, public, seeds, bases, scans, plain_fit, speed)
 }
 
 

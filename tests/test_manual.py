@@ -42,7 +42,7 @@ def test_generated_pages_and_tables_are_current(current):
     assert set(CARDS) <= set(current)
 
 
-@pytest.mark.parametrize("name", ["lengths", "public", "seeds"])
+@pytest.mark.parametrize("name", ["lengths", "public", "seeds", "scans"])
 def test_stored_results_are_of_the_published_weights(name):
     weights = results.read(name)["weights"]
     assert weights == {model: store.card(model).weights_sha256 for model in weights}

@@ -190,7 +190,7 @@ class Trials(Layout):
     inputs = ("trial", "b", "before")
     choice = "score"
     rows_follow = 0
-    reading = "Only the trials that were kept are drawn: they spell the quotient, and the last line is the remainder."
+    reading = "The kept trials spell the quotient. The last line is the remainder."
 
     def _trials(self, table: Table, b: Array, digit: Array, before: Array) -> Array:
         """Contexts of shape (columns, trials, problems)."""

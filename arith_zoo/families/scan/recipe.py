@@ -12,7 +12,7 @@ TRAINING_DIGITS = 5
 
 _RANGES = {
     "hidden_units": (1, 4096),
-    "spare_messages": (0, 36),
+    "spare_messages": (0, 28),
     "epochs": (1, 100_000),
     "attempt_epochs": (1, 100_000),
     "rounds": (1, 10_000),

@@ -12,12 +12,14 @@ from arith_zoo.core.digits import Array
 OPENING = 0
 """The message that the first cell of every row reads."""
 
+_SYMBOLS = string.ascii_uppercase[6:] + string.ascii_lowercase[2:]
+"""None is a digit of base 16, or the name of an operand."""
 _MOST_ROWS_IN_STRETCHES = 32
 _FEWEST_COLUMNS_IN_STRETCHES = 64
 
 
 def symbol(message: int) -> str:
-    return string.ascii_letters[message]
+    return _SYMBOLS[message]
 
 
 def _leads(logits: Array) -> Array:

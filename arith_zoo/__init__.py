@@ -11,6 +11,7 @@ from arith_zoo.tasks.board import BoardTask
 from arith_zoo.tasks.built_in import task
 from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import Cell, Layout
+from arith_zoo.tasks.text import text_examples
 
 if TYPE_CHECKING:
     from arith_zoo.calculator.calculate import calculate
@@ -38,6 +39,7 @@ __all__ = [
     "names",
     "path",
     "task",
+    "text_examples",
     "train",
     "verify",
     "wrap",

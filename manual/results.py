@@ -13,7 +13,7 @@ from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import parse_json, write_json
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Result
-from arith_zoo.evaluation.scoring import score_file
+from arith_zoo.evaluation.file_scoring import score_file
 from arith_zoo.files.problems import read_problems
 from arith_zoo.solving.measuring import measure
 from manual import fitting

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from arith_zoo.files import containers
 from arith_zoo.files import problems as files
 
 NBSP, TIMES, OVER, MINUS = "\N{NO-BREAK SPACE}", "\N{MULTIPLICATION SIGN}", "\N{DIVISION SIGN}", "\N{MINUS SIGN}"
@@ -104,15 +105,15 @@ def test_a_file_of_many_short_problems_takes_the_quick_way_to_the_same_answers(c
         ('a,op,b,note\n1,+,1,"open\n2,+,2', "line 2: unexpected end of data"),
         ("1%0", "line 1: division by zero"),
         ("12 34+1", "not one whole number"),
-        ("1+2+3", "line 1: '2+3' is not one whole number"),
+        ("1+2+", "line 1: at position 5: the expression ends"),
         ("a,op,b\n1,^,2", "line 2: the operator must be"),
         ("a,op,b\n1,+", "line 2: a number is missing"),
         ("a,op,c\n1,+,2", "line 1: 'b' is missing"),
         ("a,op,b,A\n1,+,2,3", "line 1: 'a' is given twice"),
         ("1,+,2\na,op,b\n1,+,2", "line 1: a problem stands above the header"),
-        ("first,operator,second\n1,+,2", "line 1: 'first,operator,second' is not a problem"),
+        ("first,operator,second\n1,+,2", "The columns are 'first', 'operator', 'second'"),
         ('{"a": true, "op": "+", "b": 1}', "line 1: 'True'"),
-        ('[{"a": 1, "op": "+", "b": 1}]', "not one JSON object"),
+        ('[{"a": 1, "op": "+", "b": 1}', "not whole JSON"),
         pytest.param('{"a":' + "[" * 100_000, "not one JSON object", id="nesting"),
         pytest.param("1+1\n" + "1" * 10_001 + "+1", "line 2: a number of 10,001 digits", id="digits"),
         pytest.param("1+1\n" + " " * 200_001, "line 2: the line is longer", id="line"),
@@ -130,7 +131,7 @@ def test_what_cannot_be_read_safely_is_refused_with_its_line(refused, saved, con
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_LINES"])
 def test_a_file_past_a_limit_is_refused(refused, saved, monkeypatch, limit):
-    monkeypatch.setattr(files, limit, 2)
+    monkeypatch.setattr(containers, limit, 2)
     assert "the limit" in refused("solve", f"--file={saved(TEXT)}")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from arith_zoo.calculator.calculate import exact_solver
+from arith_zoo.calculator.calculate import calculate, exact_solver
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.lengths import by_length, chosen, in_parts
@@ -38,7 +38,8 @@ def outside(problems: Problems, domain: Domain | None) -> list[int]:
         return []
     rows = enumerate(zip(problems.a, problems.symbols, problems.b, strict=True))
     is_asked_by = domain.operation.is_asked_by
-    return [index for index, (a, symbol, b) in rows if not (is_asked_by(symbol) and domain.covers((a, b)))]
+    uncovered = (index for index, (a, symbol, b) in rows if not (is_asked_by(symbol) and domain.covers((a, b))))
+    return [index for index in uncovered if index not in problems.skipped]
 
 
 def _halvings(a_length: int, b_length: int) -> int:
@@ -49,7 +50,7 @@ def _halvings(a_length: int, b_length: int) -> int:
 
 def batches(problems: Problems, left_out: Sequence[int]) -> list[Batch]:
     """A batch of long problems is small, so that the progress bar keeps moving."""
-    by_symbol, skipped = defaultdict(list), set(left_out)
+    by_symbol, skipped = defaultdict(list), {*left_out, *problems.skipped, *problems.expressions}
     for index, symbol in enumerate(problems.symbols):
         if index not in skipped:
             by_symbol[symbol].append(index)
@@ -90,9 +91,13 @@ def answer_lines(problems: Problems, solver: Solver | None, left_out: Sequence[i
     finally:
         # After Ctrl-C, nobody should wait for the batches that are running or queued.
         pool.shutdown(wait=False, cancel_futures=True)
+    for index, expression in problems.expressions.items():
+        lines[index] = OUTSIDE if solver else to_text(calculate(expression.text))
+    for index in problems.skipped:
+        lines[index] = "skipped"
     return lines
 
 
-def name_lines(lines: Sequence[int]) -> str:
+def name_lines(lines: Sequence[int], unit: str) -> str:
     more = f" and {len(lines) - _LINES_NAMED:,} more" if len(lines) > _LINES_NAMED else ""
-    return f"{'line' if len(lines) == 1 else 'lines'} {', '.join(map(str, lines[:_LINES_NAMED]))}{more}"
+    return f"{unit}{'' if len(lines) == 1 else 's'} {', '.join(map(str, lines[:_LINES_NAMED]))}{more}"

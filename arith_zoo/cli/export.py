@@ -1,45 +1,108 @@
-"""Write a task's worked problems for use without TensorFlow.
+"""Write problems with their answers, or their worked steps, for use without TensorFlow.
 
-usage: arith-zoo export --task=mul7 --split=train --count=1000 --out=train.jsonl
+usage: arith-zoo export --task=multiply --digits=20,20 --format=plain|reversed|scratchpad|chat --out=test.jsonl
+       arith-zoo export --task=mul7 --split=train --count=1000 --out=train.jsonl
 
-A name that ends in .jsonl gives JSON Lines, and one that ends in .npz gives NumPy arrays.
+add, subtract, multiply and divide are text for language models, as JSON Lines. The other tasks are worked boards:
+a name that ends in .jsonl gives JSON Lines, and one that ends in .npz gives NumPy arrays.
 """
 
+import logging
+import shlex
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from typing import IO
 
 from absl import flags
 
-from arith_zoo.cli import own
+from arith_zoo.cli import own, selecting
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.storage import is_stream, user_path, writing
-from arith_zoo.files.exporting import write_arrays, write_lines
+from arith_zoo.core.selection import Selection
+from arith_zoo.core.storage import is_stream, same_file, user_path, write_text, writing
+from arith_zoo.core.sweeps import selections_of
+from arith_zoo.files import exporting
+from arith_zoo.files.harness import harness_name, harness_task
+from arith_zoo.tasks import text
 from arith_zoo.tasks.built_in import TASKS
+
+log = logging.getLogger(__name__)
 
 
 def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("task", None, f"One of {', '.join(TASKS)}, or of --module.", values)
+    flags.DEFINE_string("task", None, f"One of {', '.join([*text.OPERATIONS, *TASKS])}, or of --module.", values)
+    flags.DEFINE_string("format", None, f"Of text: {', '.join(text.FORMATS)}. Default: plain.", values)
     flags.DEFINE_integer("base", None, "The base of a built-in task, from 2 to 16. Default: 10.", flag_values=values)
-    flags.DEFINE_string("split", "train", "train, validation or test. Default: train.", values)
-    flags.DEFINE_integer("count", 10_000, "How many problems. Default: 10,000.", flag_values=values)
-    flags.DEFINE_integer("seed", 0, "The seed of the sample.", flag_values=values)
+    flags.DEFINE_string("split", None, "train, validation or test. Default: train, but hard cases are whole.", values)
     flags.DEFINE_string("out", "-", "The file to write. Default: JSON Lines on standard output.", values)
+    flags.DEFINE_string("lm_eval", None, "Also write a .yaml task over --out, for lm-evaluation-harness.", values)
+    selecting.define(values)
     own.define(values)
 
 
 def run(values: flags.FlagValues) -> int:
     if values.task is None:
-        raise InputError("export needs a --task, such as --task=mul7")
-    task, path = own.code(values).task(values.task, values.base), user_path(values.out)
-    selection = replace(task.usual_problems(values.split), count=values.count, seed=values.seed)
-    if values.out == "-":
-        write_lines(task, selection, sys.stdout)
-    elif path.suffix == ".npz":
-        with writing(path) as file:
-            write_arrays(task, selection, file)
-    elif path.suffix == ".jsonl" or is_stream(path):
-        with writing(path, text=True) as file:
-            write_lines(task, selection, file)
-    else:
-        raise InputError("--out must end in .jsonl or .npz")
+        raise InputError("export needs a --task, such as --task=multiply or --task=mul7")
+    is_own = values.task in [each.name for each in own.code(values).tasks()]
+    (_text if values.task in text.OPERATIONS and not is_own else _boards)(values)
     return 0
+
+
+def _lines(values: flags.FlagValues, endings: str) -> AbstractContextManager[IO[str]]:
+    if values.out == "-":
+        return nullcontext(sys.stdout)
+    path = user_path(values.out)
+    if path.suffix != ".jsonl" and not is_stream(path):
+        raise InputError(f"--out must end in {endings}")
+    return writing(path, text=True)
+
+
+def _say_command(values: flags.FlagValues, first: Selection) -> None:
+    """With the defaults written out."""
+    settings = {name: values[name].value for name in values if values[name].present}
+    if values.lengths is None:
+        settings |= first.changed()
+    settings |= {"count": first.count, "seed": values.seed or 0} if first.is_sample else {}
+    settings |= {"split": first.split} if first.split else {}
+    joined = {
+        name: ",".join(map(str, each)) if isinstance(each, (list, tuple)) else each for name, each in settings.items()
+    }
+    command = ["arith-zoo", "export", *(f"--{name}={value}" for name, value in joined.items())]
+    log.info("To make it again: %s", shlex.join(command))
+
+
+def _text(values: flags.FlagValues) -> None:
+    task = text.TextTask.named(values.task, values.format or "plain", 10 if values.base is None else values.base)
+    selections = selections_of(task.domain, task.usual_problems("train"), values.lengths, **selecting.given(values))
+    data, harness = user_path(values.out), None if values.lm_eval is None else user_path(values.lm_eval)
+    if harness and (values.out == "-" or is_stream(data) or harness.suffix != ".yaml" or same_file(harness, data)):
+        raise InputError("--lm_eval names a .yaml file, and needs an --out file for the problems")
+    with _lines(values, ".jsonl") as file:
+        longest = exporting.write_examples(task, selections, file)
+        if harness:
+            write_text(harness, harness_task(task, data, longest))
+    _say_command(values, selections[0])
+    backwards = ["--reversed=answer"] if task.format == "reversed" else []
+    command = ["arith-zoo", "evaluate", f"--predictions={values.out}", *backwards]
+    log.info('To score replies, add each to its line as "reply", and run: %s', shlex.join(command))
+    if harness:
+        command = ["lm_eval", f"--include_path={harness.parent}", f"--tasks={harness_name(task)}"]
+        log.info("To run the harness, add your model to: %s", shlex.join(command))
+
+
+def _boards(values: flags.FlagValues) -> None:
+    task, given = own.code(values).task(values.task, values.base), selecting.given(values)
+    if values.format or values.lm_eval:
+        raise InputError(f"--format and --lm_eval are for the text tasks: {', '.join(text.OPERATIONS)}")
+    domain = task.domain
+    if values.lengths or given.keys() & {"digits", "max_digits", "hard"}:
+        # A long pair, too, must be in one split only.
+        domain = replace(domain, trained_to=max(span.high for span in domain.spans))
+    selections = selections_of(domain, task.usual_problems("train"), values.lengths, **given)
+    if values.out != "-" and (path := user_path(values.out)).suffix == ".npz":
+        with writing(path) as archive:
+            exporting.write_arrays(task, domain, selections, archive)
+    else:
+        with _lines(values, ".jsonl or .npz") as file:
+            exporting.write_lines(task, domain, selections, file)
+    _say_command(values, selections[0])

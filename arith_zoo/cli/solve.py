@@ -4,8 +4,8 @@ usage: arith-zoo solve "(2-15)*4"
        arith-zoo solve "2873*1946" --model=mul7.active [--show] [--html=FILE] [--gif=FILE]
        arith-zoo solve --file=problems.csv [--model=NAME]
 
-Each answer is a line. It is None where a network left no readable answer, and "outside" for a file's problem
-that the model does not take.
+Each answer is a line. It is None where a network left no readable answer, "outside" for a file's problem
+that the model does not take, and "skipped" for a line that --skip_unreadable passes over.
 """
 
 import logging
@@ -14,14 +14,14 @@ from absl import flags
 
 from arith_zoo.calculator.batches import answer_lines, name_lines, outside
 from arith_zoo.calculator.calculate import calculate
-from arith_zoo.cli import own
+from arith_zoo.cli import own, reading
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import is_stream, same_file, user_path, write_text
 from arith_zoo.display.animation import write_gif
 from arith_zoo.entries import store
 from arith_zoo.files.expressions import own_signs, parse_problem
-from arith_zoo.files.problems import read_problems
+from arith_zoo.files.problems import Reading, read_problems
 
 TAKES_WORDS = True
 
@@ -30,10 +30,11 @@ log = logging.getLogger(__name__)
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", None, "A zoo name or a run folder. Default: the exact circuits.", values)
-    flags.DEFINE_string("file", None, "Problems as text, CSV or JSON Lines; - for standard input.", values)
+    flags.DEFINE_string("file", None, "Problems as text, CSV, JSON, Parquet or .xlsx; - for standard input.", values)
     flags.DEFINE_bool("show", False, "Draw the network's work above the answer.", values)
     flags.DEFINE_string("html", None, "Write a page that steps through the network's work.", values)
     flags.DEFINE_string("gif", None, "Write the same as an animated GIF.", values)
+    reading.define(values)
     own.define(values)
 
 
@@ -43,20 +44,24 @@ def run(values: flags.FlagValues, *words: str) -> int:
     if (values.show or values.html or values.gif) and (values.model is None or not words):
         raise InputError("drawing needs a --model that works on a board, such as mul7.active, and a single problem")
     if not words:
-        _answer_file(values.file, values.model, own.code(values).tasks())
+        _answer_file(values.file, reading.of(values), values.model, own.code(values).tasks())
     else:
+        reading.require_unused(values)
         answer = calculate(words[0]) if values.model is None else _ask_model(values, words[0])
         print(None if answer is None else to_text(answer))
     return 0
 
 
-def _answer_file(source: str, model: str | None, tasks: store.Tasks) -> None:
+def _answer_file(source: str, how: Reading, model: str | None, tasks: store.Tasks) -> None:
     domain = None if model is None else store.entry(model, tasks).domain
-    problems = read_problems(source, own_signs=own_signs(domain.operation) if domain else "")
+    problems = read_problems(source, how, own_signs=own_signs(domain.operation) if domain else "")
     left_out = outside(problems, domain)
     print("\n".join(answer_lines(problems, None if model is None else store.load(model, tasks), left_out)))
+    if problems.skipped:
+        where = name_lines([problems.lines[index] for index in problems.skipped], problems.unit)
+        log.warning(f"{len(problems.skipped):,} of {len(problems):,} problems are unreadable, and skipped: {where}")
     if domain and left_out:
-        where, does = name_lines([problems.lines[index] for index in left_out]), domain.operation.name
+        where, does = name_lines([problems.lines[index] for index in left_out], problems.unit), domain.operation.name
         log.warning(f"{len(left_out):,} of {len(problems):,} problems are outside {model} ({does}, {domain}): {where}")
 
 

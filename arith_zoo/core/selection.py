@@ -13,7 +13,7 @@ from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Columns, Domain, Span, is_integer
 from arith_zoo.core.errors import InputError, excerpt, look_up, require
 from arith_zoo.core.hard_cases import hard_cases
-from arith_zoo.core.splits import SPLITS, distinct_pairs, in_split
+from arith_zoo.core.splits import SPLITS, distinct_pairs, pairs_in_split
 
 MAX_PROBLEMS = 100_000_000
 _MOST_DISTINCT = 2_000_000
@@ -116,7 +116,9 @@ class Selection:
         spans = [s if limit is None else Span(max(s.low, -limit), min(s.high, limit), s.size) for s in domain.spans]
         if self.exhaustive:
             return self._kept(domain, _every_problem(spans))
-        whole_split = domain.trained_to == domain.spans[0].high and not (self.digits or self.max_digits)
+        whole_split = (
+            domain.trained_to == domain.spans[0].high and spans[0].high < 2**63 and not (self.digits or self.max_digits)
+        )
         # Drawing without repeats holds all the pairs at once, so a huge sample of a huge domain does without.
         if self.split and whole_split and min(self.count, (spans[0].high + 1) ** 2 // 10) <= _MOST_DISTINCT:
             return self._distinct(domain, spans[0].high, self.split)
@@ -160,8 +162,7 @@ class Selection:
         while batch := list(islice(covered, BATCH)):
             # A pair past the training range is in no split, and fair to test on.
             unseen = np.array([max(problem) > domain.trained_to for problem in batch])
-            a, b = np.array([(0, 0) if new else problem for problem, new in zip(batch, unseen, strict=True)]).T
-            yield from (batch[index] for index in np.flatnonzero(unseen | in_split(a, b, self.split)))
+            yield from (batch[index] for index in np.flatnonzero(unseen | pairs_in_split(batch, self.split)))
 
     def _drawn(self, domain: Domain, spans: list[Span]) -> Iterator[list[Problem]]:
         rng = random.Random(self.seed)

@@ -1,5 +1,7 @@
 """Which operand pairs are for training, validation and test, and how to draw them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from arith_zoo.core.digits import Array, to_text
@@ -8,6 +10,7 @@ from arith_zoo.core.errors import look_up
 
 # Hash buckets out of ten. Published weights and prepared datasets rest on this rule: never change it.
 SPLITS = {"train": range(0, 8), "validation": range(8, 9), "test": range(9, 10)}
+_PRIME = 2**64 - 59
 
 
 def _mix(x: Array) -> Array:
@@ -24,6 +27,12 @@ def in_split(a: Array, b: Array, split: str) -> Array:
     smaller, larger = np.minimum(a, b).astype(np.uint64), np.maximum(a, b).astype(np.uint64)
     bucket = _mix(_mix(smaller) + larger) % np.uint64(10)
     return (bucket >= buckets.start) & (bucket < buckets.stop)
+
+
+def pairs_in_split(pairs: Sequence[Sequence[int]], split: str) -> Array:
+    """`in_split` for non-negative integers of any length. Those that it can take keep their split."""
+    a, b = np.array([(x % _PRIME, y % _PRIME) for x, y in pairs], np.uint64).reshape(-1, 2).T
+    return in_split(a, b, split)
 
 
 def draw_pairs(

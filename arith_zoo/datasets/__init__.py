@@ -1,6 +1,7 @@
-"""Importing this registers the `arith_steps` builder with TensorFlow Datasets."""
+"""Importing this registers the builders `arith_steps` and `arith_text` with TensorFlow Datasets."""
 
 from arith_zoo.datasets.arith_steps import ArithSteps, builder
+from arith_zoo.datasets.arith_text import ArithText
 from arith_zoo.datasets.expanding import expand
 
-__all__ = ["ArithSteps", "builder", "expand"]
+__all__ = ["ArithSteps", "ArithText", "builder", "expand"]

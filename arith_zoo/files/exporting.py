@@ -1,4 +1,4 @@
-"""A task's worked problems as JSON Lines or NumPy arrays, a batch at a time. Neither needs TensorFlow."""
+"""Text examples, or a task's worked problems, as JSON Lines or NumPy arrays. None needs TensorFlow."""
 
 import gzip
 import json
@@ -6,28 +6,56 @@ import shutil
 import tempfile
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
 import numpy as np
 
-from arith_zoo.core.digits import Array
+from arith_zoo.core.digits import Array, to_text
+from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.errors import InputError
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.trace import Trace
 from arith_zoo.display.progress import progress
+from arith_zoo.files.failures import LARGEST_NUMBER
 from arith_zoo.tasks.task import Task
+from arith_zoo.tasks.text import TextTask
 
 _PROBLEMS_A_BATCH = 1024
+_CELLS_A_BATCH = 2_000_000
+_MOST_CELLS = 12_000
+"""On a board whose steps are written out. A sum of 10,000 digits has fewer."""
 
 
-def _pairs(task: Task, selection: Selection) -> Iterator[Array]:
-    with progress(task.name, selection.count, "problems") as bar:
-        for columns in selection.batches(task.domain):
-            pairs: Array = np.array(columns)
-            for start in range(0, pairs.shape[1], _PROBLEMS_A_BATCH):
-                yield (batch := pairs[:, start : start + _PROBLEMS_A_BATCH])
-                bar.update(batch.shape[1])
+def _count(selections: Sequence[Selection]) -> int | None:
+    return sum(each.count for each in selections) if selections[0].is_sample else None
+
+
+def write_examples(task: TextTask, selections: Sequence[Selection], file: IO[str]) -> int:
+    """Gives the length of the longest completion."""
+    longest = 0
+    with progress(task.operation.name, _count(selections), "problems") as bar:
+        for example in task.examples(selections):
+            print(json.dumps(example), file=file)
+            longest = max(longest, len(example.get("completion") or example["messages"][-1]["content"]))
+            bar.update()
+    return longest
+
+
+def _longest(task: Task, selections: Sequence[Selection]) -> int:
+    """The most digits that an operand can have."""
+    usual = len(to_text(task.domain.trained_to or 0, task.base))
+    return max(max(each.digits or [each.max_digits or each.hard or usual]) for each in selections)
+
+
+def _pairs(task: Task, domain: Domain, selections: Sequence[Selection], size: int) -> Iterator[Columns]:
+    with progress(task.name, _count(selections), "problems") as bar:
+        for a, b in chain.from_iterable(each.batches(domain) for each in selections):
+            for start in range(0, len(a), size):
+                yield a[start : start + size], b[start : start + size]
+                bar.update(len(a[start : start + size]))
 
 
 def steps_as_text(trace: Trace) -> Iterator[list[str]]:
@@ -44,38 +72,54 @@ def steps_as_text(trace: Trace) -> Iterator[list[str]]:
     def template(cells: Array) -> str:
         return " ".join(f"{name(*cell)}={{}}" for cell in np.argwhere(cells).tolist()) or "nothing"
 
-    masks = [(trace.read_by(step), trace.written_at == step) for step in range(trace.steps)]
-    lines = "\n".join(f"read {template(read)}; write {template(written)}" for read, written in masks)
-    cells = np.concatenate([np.flatnonzero(mask) for pair in masks for mask in pair])
-    for digits in trace.board.reshape(len(trace.board), -1)[:, cells]:
+    templates, places = [], []
+    for step in range(trace.steps):
+        read, written = trace.read_by(step), trace.written_at == step
+        templates.append(f"read {template(read)}; write {template(written)}")
+        places += [np.flatnonzero(read), np.flatnonzero(written)]
+    lines = "\n".join(templates)
+    for digits in trace.board.reshape(len(trace.board), -1)[:, np.concatenate(places)]:
         yield lines.format(*digits.tolist()).splitlines()
 
 
-def write_lines(task: Task, selection: Selection, file: IO[str]) -> None:
-    operation, symbol = task.operation, task.operation.sign
-    for pairs in _pairs(task, selection):
-        a, b = pairs.tolist()
+def write_lines(task: Task, domain: Domain, selections: Sequence[Selection], file: IO[str]) -> None:
+    operation, symbol, longest = task.operation, task.operation.sign, _longest(task, selections)
+    is_long = task.base**longest > task.base * (task.domain.trained_to or 0)
+    cells = max(task.cells(*_lengths(each, longest)) for each in selections)
+    if cells > _MOST_CELLS:
+        raise InputError(f"a board of {cells:,} cells is past the limit of {_MOST_CELLS:,}; ask for fewer digits")
+    # A column has one type, since readers mishandle one that has both numbers and strings.
+    number = to_text if is_long and task.base ** (2 * longest) > LARGEST_NUMBER else int
+    for a, b in _pairs(task, domain, selections, min(_PROBLEMS_A_BATCH, _CELLS_A_BATCH // cells)):
         steps: dict[int, list[str]] = {}
         for members, trace in task.traces((a, b)):
             steps.update(zip(members, steps_as_text(trace), strict=True))
         for index, (x, y) in enumerate(zip(a, b, strict=True)):
-            record = {"problem": f"{x}{symbol}{y}", "a": x, "op": symbol, "b": y, "steps": steps[index]}
+            record: dict[str, Any] = {"problem": f"{to_text(x)}{symbol}{to_text(y)}"}
+            record |= {"a": number(x), "op": symbol, "b": number(y), "steps": steps[index]}
             right = operation.oracle(x, y)
-            record |= zip(["answer", *operation.parts[1:]], right if isinstance(right, tuple) else [right], strict=True)
+            parts = map(number, right if isinstance(right, tuple) else [right])
+            record |= zip(["answer", *operation.parts[1:]], parts, strict=True)
             record |= {} if task.base == 10 else {"base": task.base}
             print(json.dumps(record), file=file)
 
 
-def write_arrays(task: Task, selection: Selection, file: IO[bytes]) -> None:
+def _lengths(selection: Selection, longest: int) -> tuple[int, int]:
+    return (selection.digits[0], selection.digits[-1]) if selection.digits else (longest, longest)
+
+
+def write_arrays(task: Task, domain: Domain, selections: Sequence[Selection], file: IO[bytes]) -> None:
     """As in the TFDS dataset, but with digits in place of one-hot vectors.
 
     An archive takes one array after another, so each waits, compressed, in a temporary file.
     """
-    rng, rows = np.random.default_rng(selection.seed), 0
+    if _longest(task, selections) > (most := len(to_text(task.domain.trained_to or 0, task.base))):
+        raise InputError(f"the arrays of {task.name} hold operands of up to {most} digits; .jsonl takes longer ones")
+    rng, rows = np.random.default_rng(selections[0].seed), 0
     with ExitStack() as stack:
         waiting: dict[str, IO[bytes]] = defaultdict(lambda: stack.enter_context(tempfile.TemporaryFile()))
-        for a, b in _pairs(task, selection):
-            records = task.records(a, b, rng)
+        for a, b in _pairs(task, domain, selections, _PROBLEMS_A_BATCH):
+            records = task.records(np.array(a), np.array(b), rng)
             rows += len(records["step"])
             for name, array in records.items():
                 waiting[name].write(gzip.compress(array.tobytes(), compresslevel=1))

@@ -14,7 +14,7 @@ from arith_zoo.core.operations import Answer
 from arith_zoo.core.storage import writing
 from arith_zoo.solving.solver import Solver
 
-_LARGEST_NUMBER = 2**53
+LARGEST_NUMBER = 2**53
 """Most readers of JSON round a number past this."""
 
 
@@ -41,6 +41,7 @@ class FailureLog:
         expected: Sequence[Answer],
         solver: Solver | None,
         lines: Sequence[int] = (),
+        replies: Sequence[str] = (),
     ) -> None:
         wrong = [index for index, answer in enumerate(answers) if answer != expected[index]]
         failed = chosen(columns, wrong)
@@ -54,20 +55,27 @@ class FailureLog:
                     value, record[f"{name}_remainder"] = value if isinstance(value, tuple) else (None, None)
                 record[name] = value
             record["first_wrong_step"] = step
-            print(json.dumps({name: self._as_text(name, value) for name, value in record.items()}), file=self._waiting)
+            self._hold(record | ({"reply": replies[index]} if replies else {}))
+
+    def add_expression(self, line: int, text: str, answer: Answer, expected: int, reply: str | None) -> None:
+        record = {"line": line, "problem": text, "answer": expected, "prediction": answer}
+        self._hold(record | ({} if reply is None else {"reply": reply}))
+
+    def _hold(self, record: dict[str, Any]) -> None:
+        print(json.dumps({name: self._as_text(name, value) for name, value in record.items()}), file=self._waiting)
 
     def _as_text(self, column: str, value: Any) -> Any:
         if isinstance(value, tuple):
             return [self._as_text(column, each) for each in value]
         if not isinstance(value, int):
             return value
-        if abs(value) > _LARGEST_NUMBER:
+        if abs(value) > LARGEST_NUMBER:
             self._too_large.add(column)
         return to_text(value)
 
     def write(self, file: IO[str]) -> None:
         self._waiting.seek(0)
-        stays_text = {"op", *self._too_large}
+        stays_text = {"op", "problem", "reply", *self._too_large}
         for record in map(json.loads, self._waiting):
             typed = {name: value if name in stays_text else _as_numbers(value) for name, value in record.items()}
             print(json.dumps(typed), file=file)

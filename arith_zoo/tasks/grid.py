@@ -61,9 +61,8 @@ class GridTask(Task):
         """Training draws its operands from 0..highest."""
         return int(self.base**TRAINING_DIGITS - 1)
 
-    def cells(self, digits: int) -> int:
-        """On the board of two operands of this length."""
-        return math.prod(self.layout.shape(digits, digits))
+    def cells(self, digits: int, b_digits: int | None = None) -> int:
+        return math.prod(self.layout.shape(digits, b_digits or digits))
 
     @cached_property
     def longest(self) -> int:

@@ -1,6 +1,7 @@
 """The one definition of a problem, for the datasets, training and evaluation alike."""
 
 import hashlib
+import math
 import random
 import re
 from abc import ABC, abstractmethod
@@ -109,6 +110,10 @@ class Task(ABC):
     @property
     def records_a_problem(self) -> int:
         return 1
+
+    def cells(self, digits: int, b_digits: int | None = None) -> int:
+        """On the board of a problem with operands of these lengths, or both of the first."""
+        return math.prod(self.input_cells)
 
     def usual_problems(self, split: str | None = "test") -> Selection:
         """Problems like those of training."""

@@ -1,0 +1,32 @@
+"""Add a language model's reply to each line of an export: python language_model.py test.jsonl replies.jsonl
+
+It needs `pip install torch transformers`, and downloads the model from Hugging Face unless --model is a folder.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from transformers import pipeline
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("problems", type=Path)
+parser.add_argument("replies", type=Path)
+parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+parser.add_argument("--max_new_tokens", type=int, default=160)
+arguments = parser.parse_args()
+
+records = [json.loads(line) for line in arguments.problems.read_text(encoding="utf-8").splitlines()]
+# The last message of a chat is the right answer, which the model must not see.
+prompts = [record["prompt"] if "prompt" in record else record["messages"][:-1] for record in records]
+
+generate = pipeline("text-generation", arguments.model, dtype="float32")
+generate.tokenizer.padding_side = "left"
+generate.tokenizer.pad_token = generate.tokenizer.pad_token or generate.tokenizer.eos_token
+outputs = generate(
+    prompts, max_new_tokens=arguments.max_new_tokens, do_sample=False, return_full_text=False, batch_size=32
+)
+
+with arguments.replies.open("w", encoding="utf-8") as file:
+    for record, (output,) in zip(records, outputs, strict=True):
+        print(json.dumps({**record, "reply": output["generated_text"]}), file=file)

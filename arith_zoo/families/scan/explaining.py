@@ -41,7 +41,7 @@ def smallest_machine(table: Table, identity: Identity, row: int) -> list[list[in
         members[int(group[message])].append(message)
 
     # Where the opening message is only ever read first, it need match a group only on the inputs that it meets.
-    met = contexts if not identity.opens_on_zero else first
+    met = first if identity.opens_on_zero else contexts
     for each in [] if OPENING in found else members.values():
         ours, theirs = met + OPENING, met + each[0]
         leads_alike = (group[table.message[first + OPENING]] == group[table.message[first + each[0]]]).all()
@@ -127,7 +127,7 @@ def _diagram(
     where = f" for {layout.inputs[0]} = {layout.text(row)}" if layout.inputs[0] else ""
     lines = [f"Its diagram{where}. Each arrow has its number of inputs, and one of them with the digit written."]
     for group in groups:
-        x, y = inputs(table, 1 if identity.opens_on_zero and group == [OPENING] else table.shape[2])
+        x, y = inputs(table, max((each.y_digits for each in reach.states[row] if each.message in group), default=1))
         entries = (table.context(row, x, y) + group[-1])[identity.goes_on(x)]
         lines.append(f"  {_state(group)} {meant.get(group[-1], '')}".rstrip())
         for target in groups:

@@ -83,7 +83,7 @@ def scan_endpoint(model: keras.Model, layout: Layout, domain: Domain) -> Endpoin
     import tensorflow as tf
 
     # Without XLA each cell costs tens of microseconds, and a product of 10,000 digits has 200 million.
-    @tf.function(jit_compile=True, autograph=False)  # type: ignore[untyped-decorator]
+    @tf.function(jit_compile=True, autograph=False)
     def loops(a: Tensor, b: Tensor) -> list[Tensor]:
         return _LOOPS[type(layout)](_Loops(model, layout), a, b)
 

@@ -132,8 +132,9 @@ class Rectangle(Layout):
         before, message = np.zeros_like(row_part), np.zeros_like(row_part)
         lags = shift * np.arange(len(b))
         for step in range(len(a) + lags[-1]):
-            columns = step - lags if shift else step
-            entries = row_part + column_part.take(columns, axis=0, mode="clip") + before + message
+            columns = step - lags
+            column = column_part.take(columns, axis=0, mode="clip") if shift else column_part[step]
+            entries = row_part + column + before + message
             before[1:], message = as_before[entries[:-1]], table.message[entries]
             if shift:
                 waiting = (columns < 0) | (columns >= len(a))

@@ -71,7 +71,7 @@ def _choice(table: Table, layout: Layout, reach: Reach) -> list[str]:
     if layout.choice is None:
         return []
     ranks = np.unique(table.scores, return_inverse=True)[1].reshape(table.scores.shape)
-    scores = dict(enumerate(map(_listed, ranks.tolist())))
+    scores = {trial: _listed(map(int, ranks[trial])) for trial in range(table.base)}
     endings = {row: _listed(sorted(ends)) for row, ends in reach.ends.items()}
     return [
         _by_row("/-- For each trial digit, the rank of each last message's score. -/", "scores", "Nat", scores),

@@ -5,7 +5,7 @@ import json
 import operator
 import re
 import shlex
-from itertools import product
+from itertools import chain, product
 
 import pytest
 from conftest import python
@@ -79,7 +79,7 @@ def test_every_pair_has_one_split_at_every_length(cli, task):
         return [operands(record.get("prompt") or record["problem"]) for record in map(json.loads, lines)]
 
     splits = [problems(f"--split={each}") for each in ("train", "validation", "test")]
-    assert sorted(sum(splits, [])) == sorted(problems())
+    assert sorted(chain(*splits)) == sorted(problems())
     assert not {(b, a) for a, b in splits[0]} & set(splits[2])
 
 
@@ -147,7 +147,7 @@ def test_the_text_dataset_never_changes_within_its_version():
         list(arith_zoo.text_examples(task, form, split="test", lengths="1..40", count=2))
         for task, form in product(TASKS, FORMATS)
     ]
-    assert hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:16] == "DIGEST"
+    assert hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:16] == "089685a0252c364a"
 
 
 def test_tfds_has_the_same_text(tmp_path, monkeypatch):

@@ -29,11 +29,12 @@ class Lengths:
     def of(cls, asked: Asked) -> "Lengths":
         """From "1..40", "1,2,5" or "1..20,1..20", or from a sequence of lengths or a pair of them."""
         axes: Any = _parsed(asked) if isinstance(asked, str) else asked
-        require(hasattr(axes, "__len__") and 0 < len(axes) <= MAX_DIGITS, "lengths", "a range or a list, such as 1..40")
+        expected = f"whole numbers from 1 to {MAX_DIGITS:,}, the lowest first, such as 1..40"
+        require(hasattr(axes, "__len__") and 0 < len(axes) <= MAX_DIGITS, "lengths", expected)
         axes = axes if len(axes) == 2 and all(hasattr(each, "__len__") for each in axes) else [axes]
         for axis in axes:
             fits = 0 < len(axis) <= MAX_DIGITS and all(is_integer(each) and 1 <= each <= MAX_DIGITS for each in axis)
-            require(fits, "lengths", f"whole numbers from 1 to {MAX_DIGITS:,}, the lowest first")
+            require(fits, "lengths", expected)
         require(len(axes[0]) * len(axes[-1]) ** (len(axes) - 1) <= _MOST_POINTS, "lengths", f"at most {_MOST_POINTS:,}")
         return cls(tuple(tuple(sorted(set(map(int, axis)))) for axis in axes))
 

@@ -125,10 +125,13 @@ def document_items(text: str, is_header: Callable[[Sequence[str]], bool]) -> lis
     def has_problem(record: Any) -> bool:
         return isinstance(row := flattened(record), Row) and is_header(row.names)
 
+    is_one_line = "\n" not in text.strip()
+    if is_one_line and has_problem(document):
+        return None
     lists = list(_lists(document))
     found = [(name, items) for name, items in lists if has_problem(items[0])]
     if len(found) > 1:
         raise InputError(f"the problems could be under {excerpt(', '.join(name for name, _ in found))}; keep one list")
     if found or (len(lists) == 1 and not has_problem(document)):
         return (found or lists)[0][1]
-    return [document] if "\n" in text.strip() else None
+    return None if is_one_line else [document]

@@ -22,14 +22,14 @@ _LEAD = re.compile(
     r"|simplify|find|work out|tell me|(?:value|result) of|answer to))[\s*]*$",
     re.IGNORECASE,
 )
-_CLOSE = re.compile(r"[ *]*+(?:$|=[ ?_]*+|[?.\n\"'`<(]|equals?\b\??|is\b\??)", re.IGNORECASE)
+_CLOSE = re.compile(r"[ *]*+(?:$|=[ ?_]*+|\([^()?]*+\)\?|[?.\n\"'`<(]|equals?\b\??|is\b\??)", re.IGNORECASE)
 _ANSWERED = re.compile(r"(?:[\s?.:=*]|is\b|equals\b|makes\b|the\b|answer\b|reply\b|a:)*+", re.IGNORECASE)
 _CHANGES_IT = re.compile(
     r"\b(?:half|halve|twice|double|triple|squared?|cubed?|root|percent|round(?:ed)?|negative|dozen|hundred|thousand"
     r"|million|binary|octal|hex(?:adecimal)?|plus|minus|times|mod(?:ulo)?|roman|absolute|estimate)\b",
     re.IGNORECASE,
 )
-_GOES_ON = re.compile(r"\?|\b(?:add|subtract|multiply|divide|how)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"\b(?:add|subtract|multiply|divide|how)\b", re.IGNORECASE)
 
 
 class Expression(NamedTuple):
@@ -121,7 +121,7 @@ def _last_problem(text: str, notation: Notation, prompt: str) -> tuple[str, str]
     is_bullet = text.startswith("- ", start) and (before + after).strip(" =") != ""
     if not (closed and _LEAD.search(before.rstrip(" \t")[-40:])) or is_bullet:
         raise _unclear(prompt)
-    if _CHANGES_IT.search(f"{before} {after}") or _GOES_ON.search(text, closed.end()):
+    if _CHANGES_IT.search(f"{before} {after}") or _GOES_ON.search(after) or "?" in text[closed.end() :]:
         raise _unclear(prompt)
     return text[start:end], text[answer[0] :] if answer else ""
 

@@ -21,7 +21,7 @@ from arith_zoo.families.scan.entries import ScanEntry
 from arith_zoo.families.scan.layouts import LAYOUTS
 from arith_zoo.families.scan.recipe import ScanRecipe
 from arith_zoo.families.sequence.entries import DecoderEntry, NeuralGpuEntry
-from arith_zoo.families.sequence.recipes import DecoderRecipe, NeuralGpuRecipe
+from arith_zoo.families.sequence.recipes import RIVALS, DecoderRecipe, NeuralGpuRecipe
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
 from arith_zoo.training.recipe import Recipe, StepRecipe
@@ -72,42 +72,7 @@ RECIPES: dict[str, Recipe] = {
         # Seed 0 is certified too, but keeps two inputs that it does not need.
         GridRecipe("grid.divide", epochs=80, seed=1),
         *(ScanRecipe(f"scan.{key}") for key in LAYOUTS),
-        DecoderRecipe(
-            "coupled.add", digits=20, longest=100, epochs=20, epoch_examples=6400, batch_size=8, learning_rate=0.001
-        ),
-        DecoderRecipe(
-            "scratchpad.multiply",
-            digits=5,
-            longest=10,
-            epochs=20,
-            epoch_examples=1600,
-            batch_size=4,
-            learning_rate=0.002,
-            hidden_layers=2,
-            hidden_units=96,
-            heads=4,
-            head_units=24,
-            feed_forward_units=192,
-        ),
-        NeuralGpuRecipe(
-            "neural_gpu.add",
-            digits=20,
-            longest=200,
-            epochs=10,
-            epoch_examples=800,
-            batch_size=4,
-            learning_rate=0.01,
-            aligned=True,
-        ),
-        NeuralGpuRecipe(
-            "neural_gpu.multiply",
-            digits=20,
-            longest=200,
-            epochs=10,
-            epoch_examples=400,
-            batch_size=2,
-            learning_rate=0.01,
-        ),
+        *RIVALS,
     ]
 }
 

@@ -86,3 +86,56 @@ class NeuralGpuRecipe(RivalRecipe):
         super().__post_init__()
         self._require_switch("aligned")
         self._require_within(maps=(3, 384), dropout=(0, 0.9))
+
+
+RIVALS = (
+    # Places that are far apart never meet in training, and only a wide network keeps them apart all the same.
+    DecoderRecipe(
+        "coupled.add",
+        digits=20,
+        longest=100,
+        epochs=10,
+        epoch_examples=6400,
+        batch_size=8,
+        learning_rate=0.0005,
+        hidden_units=256,
+        head_units=128,
+        feed_forward_units=128,
+    ),
+    DecoderRecipe(
+        "scratchpad.multiply",
+        digits=8,
+        longest=12,
+        epochs=15,
+        epoch_examples=1600,
+        batch_size=2,
+        learning_rate=0.0015,
+        validation_pairs=32,
+        hidden_layers=2,
+        hidden_units=96,
+        heads=4,
+        head_units=24,
+        feed_forward_units=192,
+    ),
+    NeuralGpuRecipe(
+        "neural_gpu.add",
+        digits=20,
+        longest=200,
+        epochs=10,
+        epoch_examples=800,
+        batch_size=4,
+        learning_rate=0.01,
+        aligned=True,
+    ),
+    # A step's cost grows as the square of the digits, so few of them leave the budget for a wider network.
+    NeuralGpuRecipe(
+        "neural_gpu.multiply",
+        digits=5,
+        longest=100,
+        epochs=70,
+        epoch_examples=6400,
+        batch_size=32,
+        learning_rate=0.005,
+        maps=96,
+    ),
+)

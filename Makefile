@@ -9,11 +9,16 @@ demo: .venv/.installed
 test: .venv/.installed-test
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
-lint: .venv/.installed-lint .venv/.installed-test
+lint: .venv/.installed-lint .venv/.installed-test node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint arith_zoo
+
+node_modules: package-lock.json
+	npm ci --silent
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

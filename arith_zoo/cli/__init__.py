@@ -9,12 +9,25 @@ from types import ModuleType
 
 from absl import flags
 
-from arith_zoo.cli import check, evaluate, explain, export, listing, reproduce, solve, stopping, train, verify
+from arith_zoo.cli import (
+    check,
+    evaluate,
+    explain,
+    export,
+    listing,
+    playground,
+    reproduce,
+    solve,
+    stopping,
+    train,
+    verify,
+)
 from arith_zoo.core.errors import InputError, excerpt, look_up, unknown
 
 COMMANDS: dict[str, ModuleType] = {
     "list": listing,
     "solve": solve,
+    "playground": playground,
     "train": train,
     "evaluate": evaluate,
     "export": export,
@@ -87,7 +100,7 @@ def _run(name: str = "--help", *arguments: str) -> int:
     if name in _HELP:
         print("usage: arith-zoo COMMAND [--help]\n")
         for each, module in COMMANDS.items():
-            print(f"  {each:<11}{str(module.__doc__).splitlines()[0]}")
+            print(f"  {each:<12}{str(module.__doc__).splitlines()[0]}")
         return 0
     command = look_up("command", name, COMMANDS)
     values = flags.FlagValues()

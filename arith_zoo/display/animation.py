@@ -1,64 +1,100 @@
-"""A replay as an animated GIF, in the colours of its page."""
+"""A replay as an animated GIF, in the layout and the colours of its page."""
 
+import textwrap
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from arith_zoo.core.digits import BLANK, digit_text
 from arith_zoo.core.errors import InputError, needs_extra
 from arith_zoo.core.storage import writing
+from arith_zoo.display.filling import Filled, FilledLine, fill
 from arith_zoo.display.replay import Replay, Step
+from arith_zoo.display.text import finished
 
 MOST_CELL_FRAMES = 250_000
-"""Cells of the table times steps. Every frame is held in memory until the file is written."""
+"""Cells that are drawn, times steps. Every frame is held in memory until the file is written."""
 
-_WIDTH, _HEIGHT, _LEFT, _TOP, _LEAST_WIDTH = 44, 28, 104, 62, 440
-_INK, _GREY, _PLAIN, _READ, _WRITTEN, _WRONG = "#1b1f24", "#57606a", "#f3f4f6", "#cfe6ff", "#ffe08a", "#ffc9c9"
+_CELL, _MARGIN, _LINE, _LEAST_WIDTH = 30, 12, 18, 480
+_LETTER = 7.5
+"""About the width of a letter of the captions."""
+_INK, _GREY, _FAINT = "#1b1f24", "#57606a", "#8c959f"
+_PLAIN, _READ, _WRITTEN, _ANSWER, _WRONG = "#f3f4f6", "#cfe6ff", "#ffe08a", "#e3d7ff", "#ffc9c9"
+_LEGEND = {"written": _WRITTEN, "read": _READ, "answer": _ANSWER, "wrong": _WRONG}
 
 
 def write_gif(replay: Replay, path: Path) -> None:
-    if len(replay.opening) * len(replay.opening[0]) * len(replay.steps) > MOST_CELL_FRAMES:
-        raise InputError(f"a GIF holds at most {MOST_CELL_FRAMES:,} cells over all its steps; try --html")
     first, *rest = _frames(replay)
     with writing(path) as file:
-        durations = [900, *[450] * (len(rest) - 1), 3500]
+        durations = [1500, *[min(1000, max(100, 40_000 // len(rest)))] * (len(rest) - 1), 3500]
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 def _frames(replay: Replay) -> Iterator[Any]:
-    with needs_extra("pictures"):
-        from PIL import Image, ImageDraw, ImageFont
-    large, small = ImageFont.load_default(17), ImageFont.load_default(13)
-    board, wrong = [list(line) for line in replay.opening], {}
-    size = max(_LEAST_WIDTH, _LEFT + _WIDTH * len(board[0]) + 16), _TOP + _HEIGHT * len(board) + 34
-    nothing = Step([], [])
-    for index, step in enumerate([nothing, *replay.steps, nothing], -1):
-        for write in step.writes:
-            wrong[write.line, write.column] = write.digit != write.due
-            if write.digit != BLANK:
-                board[write.line][write.column] = write.digit
-        colours = dict.fromkeys(map(tuple, step.reads), _READ) | {each[:2]: _WRITTEN for each in step.writes}
-        confidence = min((each.confidence or 0 for each in step.writes), default=0)
-        caption = f"Step {index}, confidence {int(confidence * 1000) / 10}%"
-        image = Image.new("RGB", size, "white")
-        draw = ImageDraw.Draw(image)
-        draw.text((12, 10), replay.title, _INK, large)
-        draw.text(
-            (12, 36), {-1: "The opening board", len(replay.steps): replay.verdict}.get(index, caption), _GREY, small
-        )
-        for line, digits in enumerate(board):
-            y = _TOP + _HEIGHT * line
-            draw.text((_LEFT - 10, y + _HEIGHT // 2), replay.labels[line], _GREY, small, "rm")
-            for column, digit in enumerate(digits):
-                x, colour = _LEFT + _WIDTH * column, colours.get((line, column), _PLAIN)
-                draw.rectangle((x, y, x + _WIDTH - 3, y + _HEIGHT - 3), _WRONG if wrong.get((line, column)) else colour)
-                if digit != BLANK:
-                    draw.text((x + _WIDTH // 2 - 1, y + _HEIGHT // 2 - 1), digit_text(digit), _INK, large, "mm")
-        for x, colour, meaning in [
-            (12, _WRITTEN, "written"),
-            (104, _READ, "read by the method"),
-            (264, _WRONG, "wrong"),
-        ]:
-            draw.rectangle((x, size[1] - 24, x + 14, size[1] - 10), colour)
-            draw.text((x + 20, size[1] - 17), meaning, _GREY, small, "lm")
-        yield image.quantize(64, dither=Image.Dither.NONE)
+    at_the_end = list(fill(replay.sheet, finished(replay)))
+    kept = [not each.folded for each in at_the_end]
+    lines = list(compress(at_the_end, kept))
+    if sum(len(each.cells) for each in lines) * len(replay.steps) > MOST_CELL_FRAMES:
+        raise InputError(f"a GIF holds at most {MOST_CELL_FRAMES:,} cells over all its steps; try --html")
+    told = [f"Step {number} of {len(replay.steps)}. {each}" for number, each in enumerate(replay.sentences(), 1)]
+    captions = [replay.sheet.summary or "The opening board.", *told, replay.verdict]
+    painter, nothing = _Painter(replay.title, lines, captions), Step([], [])
+    moments = [*replay.moments(), finished(replay)]
+    for caption, step, moment in zip(captions, [nothing, *replay.steps, nothing], moments, strict=True):
+        yield painter.frame(caption, list(compress(fill(replay.sheet, moment), kept)), step)
+
+
+class _Painter:
+    """Frames of one size, which fits `lines` and the longest caption."""
+
+    def __init__(self, title: str, lines: list[FilledLine], captions: list[str]) -> None:
+        with needs_extra("pictures"):
+            from matplotlib import font_manager
+            from PIL import ImageFont
+        # Pillow's own font lacks the signs of arithmetic.
+        file = font_manager.findfont("DejaVu Sans")
+        self._large, self._small, self._tiny = (ImageFont.truetype(file, size) for size in (17, 13, 9))
+        self._title = title
+        self._left = 2 * _MARGIN + round(max(self._small.getlength(each.label) for each in lines))
+        width = max(_LEAST_WIDTH, self._left + _CELL * max(len(each.cells) for each in lines) + 2 * _MARGIN)
+        self._letters = int((width - 2 * _MARGIN) / _LETTER)
+        self._top = 48 + _LINE * max(len(textwrap.wrap(each, self._letters)) for each in captions)
+        self._size = width, self._top + _CELL * sum(1 + bool(each.heading) for each in lines) + 36
+
+    def frame(self, caption: str, lines: list[FilledLine], step: Step) -> Any:
+        from PIL import Image, ImageDraw
+
+        image = Image.new("RGB", self._size, "white")
+        draw, y = ImageDraw.Draw(image), self._top
+        draw.text((_MARGIN, 10), self._title, _INK, self._large)
+        draw.multiline_text((_MARGIN, 38), textwrap.fill(caption, self._letters), _INK, self._small)
+        colours = dict.fromkeys(step.reads, _READ) | {each.place: _WRITTEN for each in step.writes}
+        for line in lines:
+            if line.heading:
+                draw.text((_MARGIN, y + _CELL // 2), line.heading, _INK, self._small, "lm")
+                y += _CELL
+            draw.text((self._left - _MARGIN, y + _CELL // 2), line.label, _GREY, self._small, "rm")
+            for column, cell in enumerate(line.cells):
+                if cell:
+                    self._cell(draw, cell, self._left + _CELL * column, y, colours)
+            y += _CELL
+        for index, (meaning, colour) in enumerate(_LEGEND.items()):
+            x = _MARGIN + 90 * index
+            draw.rectangle((x, y + 12, x + 14, y + 26), colour)
+            draw.text((x + 20, y + 19), meaning, _GREY, self._small, "lm")
+        return image.quantize(64, dither=Image.Dither.NONE)
+
+    def _cell(self, draw: Any, cell: Filled, x: int, y: int, colours: dict[Any, str]) -> None:
+        right, bottom = x + _CELL - 3, y + _CELL - 3
+        usual = _ANSWER if cell.has("answer") else _PLAIN
+        draw.rectangle((x, y, right, bottom), _WRONG if cell.wrong else colours.get(cell.spot.place, usual))
+        font = self._large if len(cell.text) < 2 else self._small
+        draw.text(((x + right) / 2 + 1, (y + bottom) / 2 + 1), cell.text, _FAINT if cell.faint else _INK, font, "mm")
+        if corner := cell.corner:
+            if colour := _WRONG if corner.wrong else colours.get(corner.spot.place):
+                draw.rectangle((x, y, x + 8, y + 11), colour)
+            draw.text((x + 1, y), corner.text, _FAINT if corner.faint else _INK, self._tiny)
+        if cell.has("ruled"):
+            draw.line((x - 2, y - 1, right + 1, y - 1), _INK, 2)
+        if cell.has("bracket") or cell.has("apart"):
+            draw.line((x - 2, y - 1, x - 2, bottom + 1), _INK, 2)

@@ -1,53 +1,49 @@
-"""One rollout beside the written method, and the self-contained page that steps through it."""
+"""One rollout beside the written method."""
 
-import html
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from importlib.resources import files
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from string import Template
 from typing import NamedTuple
 
 import numpy as np
 
 from arith_zoo.core.digits import BLANK, Array, to_text
+from arith_zoo.core.operations import Answer
 from arith_zoo.core.trace import Trace
-
-
-class Write(NamedTuple):
-    line: int
-    column: int
-    digit: int
-    """`BLANK` where the written method writes and the network did not."""
-    due: int
-    """What the written method writes there at this step, or `BLANK`."""
-    confidence: float | None
+from arith_zoo.display import pages
+from arith_zoo.display.narration import Moment, Write, due_jobs, sentence
+from arith_zoo.display.sheet import Place, Sheet
 
 
 class Step(NamedTuple):
     writes: list[Write]
-    reads: list[list[int]]
-    """The line and column of each cell that the written method reads."""
+    reads: list[Place]
+    """The cells that the written method reads."""
 
 
 @dataclass(frozen=True)
 class Replay:
-    """A board as a table. On a grid, each channel of each row that is ever used has a line."""
+    """A board as a table. On a grid, each channel of each row has a line."""
 
     title: str
-    answer: int | tuple[int, ...] | None
+    answer: Answer
     labels: list[str] = field(repr=False)
     opening: list[list[int]] = field(repr=False)
     steps: list[Step] = field(repr=False)
+    sheet: Sheet = field(repr=False)
+    expected: Answer = field(repr=False, default=None)
+    """The right answer, or None if these are the written method's own steps."""
 
     @classmethod
     def of(
         cls,
         title: str,
         trace: Trace,
+        sheet: Sheet,
         steps: Iterable[tuple[Array, Array | None]],
-        answer: int | tuple[int, ...] | None = None,
+        answer: Answer = None,
+        expected: Answer = None,
     ) -> "Replay":
         """From what each step wrote, and how confidently, on the board of the first problem of `trace`."""
         opening, found = _as_lines(trace.before(0)[0]), []
@@ -56,18 +52,23 @@ class Replay:
         for step, (frame, _) in enumerate(zip_longest(steps, range(trace.steps))):
             written, confidence = frame or nothing
             writes = _writes(written, trace.written(step)[0], confidence)
-            found.append(Step(writes, np.argwhere(_as_lines(trace.read_by(step))).tolist()))
-
-        used = {*np.nonzero(opening != BLANK)[0].tolist(), *(write.line for step in found for write in step.writes)}
-        line = {old: new for new, old in enumerate(sorted(used))}
+            found.append(Step(writes, sorted({place for job in due_jobs(sheet, writes) for place in job.reads})))
         labels = trace.labels
         if len(labels) < len(opening):
             labels = [f"{row + 1}: {label}" for row in range(len(trace.written_at)) for label in labels]
-        renumbered = [
-            Step([each._replace(line=line[each.line]) for each in writes], [[line[old], x] for old, x in reads])
-            for writes, reads in found
+        return cls(title, answer, labels, opening.tolist(), found, sheet, expected)
+
+    def moments(self) -> Iterator[Moment]:
+        """The opening, and the boards after each step."""
+        moment = Moment(np.array(self.opening, np.int8), np.array(self.opening, np.int8))
+        yield moment
+        for step in self.steps:
+            yield (moment := moment.after(step.writes))
+
+    def sentences(self) -> list[str]:
+        return [
+            sentence(self.sheet, step.writes, before) for step, before in zip(self.steps, self.moments(), strict=False)
         ]
-        return cls(title, answer, [labels[old] for old in line], opening[list(line)].tolist(), renumbered)
 
     @property
     def first_wrong(self) -> tuple[int, Write] | None:
@@ -82,39 +83,38 @@ class Replay:
 
     @property
     def verdict(self) -> str:
-        parts = self.answer if isinstance(self.answer, tuple) else () if self.answer is None else (self.answer,)
-        answer = f"Answer: {', remainder '.join(map(to_text, parts))}. " if parts else ""
-        if self.first_wrong is None:
-            return f"{answer}Every step follows the written method."
-        step, write = self.first_wrong
-        where = f"at step {step}, in line {self.labels[write.line]}"
-        return f"{answer or 'No readable answer. '}The first wrong cell is {where}."
+        if self.expected is None:
+            return "Every step follows the written method."
+        if self.answer == self.expected:
+            return f"Answer: {_text(self.answer)}. Right{', although a step went wrong' if self.first_wrong else ''}."
+        given = "No readable answer" if self.answer is None else f"Answer: {_text(self.answer)}"
+        return f"{given}. Wrong: it should be {_text(self.expected)}."
 
     def page(self) -> str:
-        wrong = self.first_wrong
-        data = {
-            "labels": self.labels,
-            "opening": self.opening,
-            "steps": self.steps,
-            "firstWrong": wrong and [wrong[0], wrong[1].line, wrong[1].column],
-        }
-        template = Template(files(__package__).joinpath("replay.html").read_text(encoding="utf-8"))
-        texts = {"title": self.title, "verdict": self.verdict, "data": json.dumps(data, separators=(",", ":"))}
-        return template.substitute({name: html.escape(text) for name, text in texts.items()})
+        """A page that steps through it, and needs no other file."""
+        steps = [{**step._asdict(), "sentence": each} for step, each in zip(self.steps, self.sentences(), strict=True)]
+        outcome = "" if self.expected is None else "right" if self.answer == self.expected else "wrong"
+        texts = {"title": self.title, "verdict": self.verdict, "outcome": outcome, "labels": self.labels}
+        return pages.replay_page(
+            {**texts, "opening": self.opening, "steps": steps, "sheet": replace(self.sheet, jobs=())}
+        )
 
     def _repr_html_(self) -> str:
-        height = min(280 + 31 * len(self.labels), 800)
-        page = html.escape(self.page())
-        return f'<iframe sandbox="allow-scripts" width="100%" height="{height}" srcdoc="{page}"></iframe>'
+        return pages.in_frame(self.page(), len(self.sheet.lines))
+
+
+def _text(answer: int | tuple[int, ...]) -> str:
+    return ", remainder ".join(map(to_text, answer if isinstance(answer, tuple) else [answer]))
 
 
 def _writes(written: Array, due: Array, confidence: Array | None) -> list[Write]:
     written, due = _as_lines(written), _as_lines(due)
-    sure = None if confidence is None else _as_lines(confidence)
+    shares = np.full(written.shape, np.nan) if confidence is None else _as_lines(confidence)
     writes = []
     for line, column in np.argwhere((written != BLANK) | (due != BLANK)).tolist():
-        share = None if sure is None else float(sure[line, column].round(6))
-        writes.append(Write(line, column, int(written[line, column]), int(due[line, column]), share))
+        digit, share = int(written[line, column]), float(shares[line, column])
+        known = round(share, 6) if digit != BLANK and math.isfinite(share) else None
+        writes.append(Write(line, column, digit, int(due[line, column]), known))
     return writes
 
 

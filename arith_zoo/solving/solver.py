@@ -7,12 +7,15 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.certificate import Certificate
-from arith_zoo.core.digits import digit_counts, to_text
+from arith_zoo.core.digits import Array, digit_counts, to_text
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
+from arith_zoo.core.trace import Trace
+from arith_zoo.display.phrases import SIGNS
 from arith_zoo.display.replay import Replay
+from arith_zoo.display.sheet import Sheet
 from arith_zoo.solving.rollout import Rollout
 from arith_zoo.tasks.task import Task
 
@@ -89,9 +92,13 @@ class Solver(ABC):
     def _no_board(self) -> InputError:
         return InputError(f"{self.name} works on no board, so there is nothing to show")
 
-    def _title(self, a: int, b: int) -> str:
-        title = f"{self.name}: {to_text(int(a))} {self.domain.operation.sign} {to_text(int(b))}"
-        return title if self.domain.base == 10 else f"{title}, worked in base {self.domain.base}"
+    def _replay(
+        self, columns: Columns, due: Trace, sheet: Sheet, steps: Iterable[tuple[Array, Array]], answer: Answer
+    ) -> Replay:
+        ((a,), (b,)), operation, base = columns, self.domain.operation, self.domain.base
+        title = f"{self.name}: {to_text(a)} {SIGNS.get(operation.sign, operation.sign)} {to_text(b)}"
+        title += "" if base == 10 else f", worked in base {base}"
+        return Replay.of(title, due, sheet, steps, answer, operation.oracle(a, b))
 
     def first_wrong_steps(self, columns: Columns) -> list[int | None]:
         """Where the network first left the written method on each problem, if it works in steps and did."""

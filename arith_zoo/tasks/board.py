@@ -15,8 +15,10 @@ from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.splits import distinct_pairs
 from arith_zoo.core.trace import Trace
+from arith_zoo.display.sheet import Sheet
 from arith_zoo.tasks.board_methods import Algorithm
-from arith_zoo.tasks.task import Records, Shape, Task, read_parts
+from arith_zoo.tasks.board_sheets import end_to_end_sheet, worked_sheet
+from arith_zoo.tasks.task import Records, ReferenceTrace, Shape, Task, read_parts
 from arith_zoo.tasks.worksheet import Worksheet, in_one_step
 
 _CHECKED = 4000
@@ -61,7 +63,7 @@ class BoardTask(Task):
         return 0.0 if self.end_to_end else 0.5
 
     @cached_property
-    def layout(self) -> Trace:
+    def layout(self) -> ReferenceTrace:
         """The trace of no problems: the rows and the schedule alone."""
         nothing = np.empty(0, np.int64)
         return self.trace(nothing, nothing)
@@ -110,10 +112,16 @@ class BoardTask(Task):
     def different_pairs(self, count: int, split: str) -> tuple[Array, Array]:
         return distinct_pairs(np.random.default_rng(0), count, self.highest, split, self.domain)
 
-    def trace(self, a: Array, b: Array) -> Trace:
+    def trace(self, a: Array, b: Array) -> ReferenceTrace:
         sheet = Worksheet(np.asarray(a), np.asarray(b), self.width, self.base)
         self.algorithm(sheet)
-        return in_one_step(sheet.trace(), self.answer_rows) if self.end_to_end else sheet.trace()
+        trace = in_one_step(sheet.trace(), self.answer_rows) if self.end_to_end else sheet.trace()
+        return ReferenceTrace(**vars(trace), sheet=self._sheet)
+
+    def _sheet(self) -> Sheet:
+        if self.end_to_end:
+            return end_to_end_sheet(self.layout, self.operation, self.base)
+        return worked_sheet(self.layout, self.operation, self.base, self.algorithm)
 
     def traces(self, columns: Columns) -> Iterator[tuple[list[int], Trace]]:
         yield list(range(len(columns[0]))), self.trace(*np.array(columns))

@@ -3,8 +3,6 @@ cells are the network's only step counter."""
 
 from collections.abc import Callable
 
-import numpy as np
-
 from arith_zoo.core.digits import Array
 from arith_zoo.tasks.worksheet import Worksheet
 
@@ -13,7 +11,7 @@ Algorithm = Callable[[Worksheet], None]
 
 def _write_column(sheet: Worksheet, carries: int, row: int, place: int, total: Array | int) -> None:
     sheet.write(row, place, total % sheet.base)
-    sheet.write(carries, place + 1, np.abs(total // sheet.base))
+    sheet.write(carries, place + 1, abs(total // sheet.base))
     sheet.end_step()
 
 

@@ -5,7 +5,7 @@ import random
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import ClassVar
 
@@ -20,9 +20,11 @@ from arith_zoo.core.operations import Answer
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import draw_pairs
 from arith_zoo.core.trace import GIVEN, Trace
+from arith_zoo.display.sheet import Sheet
+from arith_zoo.tasks.grid_sheets import pattern
 from arith_zoo.tasks.grid_trace import work
 from arith_zoo.tasks.layout import OFF, Layout, on_canvas
-from arith_zoo.tasks.task import Records, Shape, Task, read_parts
+from arith_zoo.tasks.task import Records, ReferenceTrace, Shape, Task, read_parts
 from arith_zoo.tasks.windows import Windows
 
 TRAINING_DIGITS = 5
@@ -150,13 +152,21 @@ class GridTask(Task):
         kinds = self.layout.kinds(a.shape[1], b.shape[1])
         return kinds, self.layout.opening(kinds, a, b)
 
-    def trace(self, a: Array, b: Array) -> Trace:
+    def trace(self, a: Array, b: Array) -> ReferenceTrace:
         """On one board that fits the longest a and the longest b."""
-        return work(self.layout, *self.digits((list(map(int, a)), list(map(int, b)))))
+        return self._worked((list(map(int, a)), list(map(int, b))))
 
-    def traces(self, columns: Columns) -> Iterator[tuple[list[int], Trace]]:
+    def traces(self, columns: Columns) -> Iterator[tuple[list[int], ReferenceTrace]]:
         for members in by_length(columns, self.base).values():
-            yield members, work(self.layout, *self.digits(chosen(columns, members)))
+            yield members, self._worked(chosen(columns, members))
+
+    def _worked(self, columns: Columns) -> ReferenceTrace:
+        a, b = self.digits(columns)
+        return ReferenceTrace(**vars(work(self.layout, a, b)), sheet=partial(self._sheet, a.shape[1], b.shape[1]))
+
+    def _sheet(self, a_length: int, b_length: int) -> Sheet:
+        repeats = self.layout.repeats(a_length, b_length, max(a_length, b_length))
+        return pattern(self.layout, self.base).sheet(*repeats)
 
     def read(self, boards: Array, kinds: Array | None = None) -> list[Answer]:
         """Without `kinds`, each board's size tells them. A board may lie in the corner of a canvas that is `OFF`."""

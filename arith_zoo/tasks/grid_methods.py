@@ -1,6 +1,7 @@
 """The four written methods, each laid out so that a cell needs only its neighbours."""
 
 from dataclasses import replace
+from functools import cache
 
 from arith_zoo.tasks.layout import Cell, Layout
 
@@ -8,6 +9,7 @@ HERE, LEFT, RIGHT, ABOVE, BELOW = (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)
 UPPER_RIGHT, LOWER_LEFT = (-1, 1), (1, -1)
 
 
+@cache
 def addition(base: int) -> Layout:
     """One row, with a column to spare for the last carry."""
     column = Cell(
@@ -22,6 +24,7 @@ def addition(base: int) -> Layout:
     return Layout(("a", "b", "carry", "sum"), [[row]], lambda m, n, longer: ([1], [longer + 1, 1]), ("carry", "sum"))
 
 
+@cache
 def subtraction(base: int) -> Layout:
     column = Cell(
         "subtract",
@@ -35,6 +38,7 @@ def subtraction(base: int) -> Layout:
     return Layout(channels, [[[column, Cell(given={"borrow": 0})]]], lambda m, n, longer: ([1], [longer, 1]), channels)
 
 
+@cache
 def multiplication(base: int) -> Layout:
     """a lies along the bottom and b down the right edge, and the work spreads from the corner of their ones.
 
@@ -60,6 +64,7 @@ def multiplication(base: int) -> Layout:
     )
 
 
+@cache
 def division(base: int) -> Layout:
     """Restoring division. For each digit of a: a row that brings it down, then base - 1 attempts to take b away.
 

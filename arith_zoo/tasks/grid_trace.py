@@ -10,7 +10,6 @@ from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.trace import GIVEN, NEVER, Trace
 from arith_zoo.tasks.layout import Cell, Layout
-from arith_zoo.tasks.task import ReferenceTrace
 
 Index = tuple[int, ...]
 Job = tuple[Index, Sequence[Index], list[int]]
@@ -60,4 +59,4 @@ def work(layout: Layout, a: Array, b: Array) -> Trace:
         values = layout.cells[kinds[place]].apply([board[each] for each in sources])
         for channel, value in zip(writes, values, strict=True):
             board[place][channel] = value
-    return ReferenceTrace(np.moveaxis(board, -1, 0), written_at, reads, layout.channels)
+    return Trace(np.moveaxis(board, -1, 0), written_at, reads, layout.channels)

@@ -5,7 +5,7 @@ import math
 import random
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
@@ -20,6 +20,7 @@ from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import SPLITS, draw_pairs, in_split
 from arith_zoo.core.trace import NEVER, Trace
 from arith_zoo.display.replay import Replay
+from arith_zoo.display.sheet import Sheet
 
 Records = dict[str, Array]
 """Examples under the dataset's names: a, b, step, board and target. Cells hold symbols, not one-hot vectors."""
@@ -27,11 +28,15 @@ Records = dict[str, Array]
 Shape = tuple[int | None, ...]
 
 
+@dataclass(frozen=True)
 class ReferenceTrace(Trace):
+    sheet: Callable[[], Sheet] = field(repr=False)
+    """Sets the board out for drawing."""
+
     def _repr_html_(self) -> str:
         """The written method on the first problem."""
         steps = ((self.written(step)[0], None) for step in range(self.steps))
-        return Replay.of("The written method", self, steps)._repr_html_()
+        return Replay.of("The written method", self, self.sheet(), steps)._repr_html_()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import numpy as np
 
 from arith_zoo.core.digits import BLANK, Array, to_digits
 from arith_zoo.core.trace import GIVEN, NEVER, Trace
-from arith_zoo.tasks.task import ReferenceTrace
 
 
 class Worksheet:
@@ -48,7 +47,7 @@ class Worksheet:
 
     def trace(self) -> Trace:
         reads = np.array(self._reads, np.int64).reshape(-1, 3)
-        return ReferenceTrace(np.stack(self._rows, 1), np.stack(self._written_at), reads, tuple(self._roles))
+        return Trace(np.stack(self._rows, 1), np.stack(self._written_at), reads, tuple(self._roles))
 
 
 def in_one_step(trace: Trace, answer_rows: slice) -> Trace:
@@ -56,4 +55,4 @@ def in_one_step(trace: Trace, answer_rows: slice) -> Trace:
     kept = [Worksheet.A, Worksheet.B, *range(len(trace.roles))[answer_rows]]
     written_at = np.minimum(trace.written_at[kept], 0)
     reads = np.argwhere(written_at[None] == GIVEN)
-    return ReferenceTrace(trace.board[:, kept], written_at, reads, tuple(trace.roles[row] for row in kept))
+    return Trace(trace.board[:, kept], written_at, reads, tuple(trace.roles[row] for row in kept))

@@ -12,8 +12,8 @@ from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.trace import Trace
-from arith_zoo.display.board_text import draw_board
 from arith_zoo.display.replay import Replay
+from arith_zoo.display.text import draw_text
 from arith_zoo.families.board.rollout import BATCH, BoardRollout, record, roll_out, take_step
 from arith_zoo.families.board.teacher_forcing import plain_layers, surely_right
 from arith_zoo.runtime.compiled import compile_function, in_batches
@@ -70,7 +70,8 @@ class BoardSolver(Solver):
             confidence[task.output_rows] = self._confidence(inputs)[0].max(axis=-1)
             steps.append((written, confidence))
             board = np.where(written == BLANK, board, written)
-        return Replay.of(self._title(a, b), task.trace(*np.array(columns)), steps, self.task.read(board)[0])
+        due = task.trace(*np.array(columns))
+        return self._replay(columns, due, due.sheet(), steps, task.read(board)[0])
 
     def _surely_right(self, trace: Trace) -> Array:
         if self._plain_layers is None:
@@ -112,8 +113,15 @@ class BoardSolver(Solver):
         return replace(report, by_step=dict(enumerate(map(Rate, first_mistakes.tolist(), reached.tolist()))))
 
     def show(self, a: int, b: int) -> str:
-        trace, boards, mistakes = self._work(self.domain.check(self.name, ([a], [b])))
-        return draw_board(trace, boards[0], mistakes[0], self.task.operation)
+        replay = self.trace(a, b)
+        ending = f"{len(replay.steps)} {'step' if len(replay.steps) == 1 else 'steps'}"
+        if replay.first_wrong is None:
+            return draw_text(replay, f"{ending}, all right")
+        step, write = replay.first_wrong
+        where = f"in place {self.task.width - write.column} from the right of board row {write.line + 1}"
+        return draw_text(
+            replay, f"{ending}; wrong cells are in [brackets]. The first mistake is at step {step} (from 0), {where}"
+        )
 
     def endpoint(self) -> Endpoint:
         import tensorflow as tf

@@ -13,10 +13,10 @@ from arith_zoo.core.domain import Columns
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.lengths import bucket, by_length, chosen, in_parts
 from arith_zoo.core.operations import Answer
-from arith_zoo.core.trace import Trace
-from arith_zoo.display.grid_text import draw_grid
 from arith_zoo.display.progress import progress
 from arith_zoo.display.replay import Replay
+from arith_zoo.display.sheet import MOST_CELLS
+from arith_zoo.display.text import draw_text, finished
 from arith_zoo.families.grid.certificate import certify_rule
 from arith_zoo.families.grid.explaining import explain_rule
 from arith_zoo.families.grid.locality import NotLocal, reach_of
@@ -29,13 +29,12 @@ from arith_zoo.runtime.encoding import encode
 from arith_zoo.runtime.saved_model import Endpoint, digit_rows
 from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks.grid import GridTask
-from arith_zoo.tasks.layout import OFF, A, B, on_canvas
+from arith_zoo.tasks.layout import OFF, on_canvas
 from arith_zoo.tasks.task import read_parts
 
 _TABLED_CELLS, _PLAIN_CELLS = 4_000_000, 50_000
 """In a batch. A plain rule holds every layer's output for every cell."""
 _WINDOWS_A_BATCH = 1024
-MOST_CELLS_SHOWN = 5000
 
 
 class GridSolver(Solver):
@@ -93,31 +92,18 @@ class GridSolver(Solver):
             answers.update(zip(members, self.task.read(settled, group_kinds), strict=True))
         return [answers[index] for index in range(len(answers))]
 
-    def _worked(self, a: int, b: int) -> tuple[Array, Trace, GridRollout]:
-        """One small problem: the kinds of its cells, the reference trace, and a rollout not yet run."""
-        columns = self.domain.check(self.name, ([a], [b]))
-        (cells,) = self._cells(columns)
-        if cells > MOST_CELLS_SHOWN:
-            raise InputError(f"this board has {cells:,} cells, and at most {MOST_CELLS_SHOWN:,} are drawn")
-        ((_, trace),) = self.task.traces(columns)
-        return self.task.opening(columns)[0], trace, self._rollout_of(columns)
-
     def _cells(self, columns: Columns) -> list[int]:
         a_lengths, b_lengths = (digit_counts(column, self.task.base).tolist() for column in columns)
         return [math.prod(shape) for shape in map(self._layout.shape, a_lengths, b_lengths)]
 
     def show(self, a: int, b: int) -> str:
-        kinds, trace, rollout = self._worked(a, b)
-        rollout.run()
-        return draw_grid(
-            rollout.boards[0],
-            trace.board[0],
-            channels=self._layout.channels,
-            shown_channels=self._layout.shown or self._layout.channels,
-            operands=np.isin(self._layout.given[kinds], (A, B)),
-            answer=self._layout.answer_part[kinds] >= 0,
-            steps=rollout.steps_taken if rollout.within_cap[0] else None,
+        replay, rollout = self._replayed(a, b)
+        steps, (board, right) = rollout.steps_taken, finished(replay)
+        taken = (
+            f"{steps:,} {'step' if steps == 1 else 'steps'}" if rollout.within_cap[0] else "the board did not settle"
         )
+        mistakes = "all right" if np.array_equal(board, right) else "wrong cells are in [brackets]"
+        return draw_text(replay, f"{taken}, {mistakes}; the answer is in (parentheses)", parentheses=True)
 
     def _cell_scores(self, board: Array, cells: Array) -> Array:
         """The network's output at the cells of a mask."""
@@ -128,7 +114,14 @@ class GridSolver(Solver):
         return np.asarray(in_batches(self._scores, [windows], _WINDOWS_A_BATCH)[:, 1, 1])
 
     def trace(self, a: int, b: int) -> Replay:
-        _, trace, rollout = self._worked(a, b)
+        return self._replayed(a, b)[0]
+
+    def _replayed(self, a: int, b: int) -> tuple[Replay, GridRollout]:
+        columns = self.domain.check(self.name, ([a], [b]))
+        (cells,) = self._cells(columns)
+        if cells > MOST_CELLS:
+            raise InputError(f"this board has {cells:,} cells, and at most {MOST_CELLS:,} are drawn")
+        ((_, due),), rollout = self.task.traces(columns), self._rollout_of(columns)
         gives_logits = not gives_probabilities(self.task, self.model)
 
         def steps() -> Iterator[tuple[Array, Array]]:
@@ -140,12 +133,12 @@ class GridSolver(Solver):
                 yield np.where(changed, rollout.boards[0], BLANK), confidence
                 before = rollout.boards[0].copy()
 
-        return Replay.of(self._title(a, b), trace, steps(), self.solve([a], [b])[0])
+        return self._replay(columns, due, due.sheet(), steps(), self._answer(columns)[0]), rollout
 
     def first_wrong_steps(self, columns: Columns) -> list[int | None]:
         """None also for a board too large to draw."""
         problems = zip(*columns, self._cells(columns), strict=True)
-        return [self.trace(a, b).first_wrong_step if cells <= MOST_CELLS_SHOWN else None for a, b, cells in problems]
+        return [self.trace(a, b).first_wrong_step if cells <= MOST_CELLS else None for a, b, cells in problems]
 
     def endpoint(self) -> Endpoint:
         import tensorflow as tf

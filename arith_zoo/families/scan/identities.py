@@ -7,11 +7,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from arith_zoo.core.digits import Array
+from arith_zoo.display.formulas import Formula, pick, say
+from arith_zoo.display.phrases import column
 
 Path = Sequence[tuple[int, int]]
 """The digits x and y that each cell of a row has read."""
@@ -40,6 +42,10 @@ class Identity(ABC):
     def step(self, row: int, x: Array, y: Array, owed: int, digit: Array) -> tuple[Array, Array]:
         """What is owed next, and whether the identity is kept."""
 
+    @abstractmethod
+    def reckoning(self, row: Formula, x: Formula, y: Formula, owed: Formula) -> Formula:
+        """One cell's sum in the words of a lesson, in which a borrow is positive."""
+
     def goes_on(self, x: Array) -> Array:
         """Whether another cell can follow one that reads x."""
         return x < self.base
@@ -51,7 +57,12 @@ class Identity(ABC):
 
 class _OnesFirst(Identity):
     @abstractmethod
-    def total(self, row: int, x: Array, y: Array) -> Array: ...
+    def total(self, row: Any, x: Any, y: Any) -> Any:
+        """Of arrays, or of formulas."""
+
+    def reckoning(self, row: Formula, x: Formula, y: Formula, owed: Formula) -> Formula:
+        total = self.total(row, x, y)
+        return column(total + owed if self.meaning == "carry" else total - owed, self.base)
 
     def step(self, row: int, x: Array, y: Array, owed: int, digit: Array) -> tuple[Array, Array]:
         following, left_over = np.divmod(self.total(row, x, y) + owed - digit, self.base)
@@ -72,8 +83,8 @@ class Sum(_OnesFirst):
     def rows(self) -> range:
         return range(1)
 
-    def total(self, row: int, x: Array, y: Array) -> Array:
-        return np.asarray(x + y)
+    def total(self, row: Any, x: Any, y: Any) -> Any:
+        return x + y
 
     def problems(self, row: int, path: Path) -> Iterator[tuple[int, int]]:
         a, b, above = self._numbers(path)
@@ -85,8 +96,8 @@ class Difference(Sum):
     meaning = "borrow"
     proof, weights = "subtract", ("1", "-1")
 
-    def total(self, row: int, x: Array, y: Array) -> Array:
-        return np.asarray(x - y)
+    def total(self, row: Any, x: Any, y: Any) -> Any:
+        return x - y
 
 
 class Product(_OnesFirst):
@@ -95,8 +106,8 @@ class Product(_OnesFirst):
     proof, weights = "multiply", ("row", "1")
     opens_on_zero = True
 
-    def total(self, row: int, x: Array, y: Array) -> Array:
-        return np.asarray(row * x + y)
+    def total(self, row: Any, x: Any, y: Any) -> Any:
+        return row * x + y
 
     def problems(self, row: int, path: Path) -> Iterator[tuple[int, int]]:
         a, before, above = self._numbers(path)
@@ -113,8 +124,8 @@ class TrialDifference(_OnesFirst):
     meaning = "borrow"
     proof, weights = "divide", ("-row", "1")
 
-    def total(self, row: int, x: Array, y: Array) -> Array:
-        return np.asarray(y - row * x)
+    def total(self, row: Any, x: Any, y: Any) -> Any:
+        return y - row * x
 
     def problems(self, row: int, path: Path) -> Iterator[tuple[int, int]]:
         divisor, before, above = self._numbers(path)
@@ -134,6 +145,11 @@ class ShortQuotient(Identity):
     def step(self, row: int, x: Array, y: Array, owed: int, digit: Array) -> tuple[Array, Array]:
         following = self.base * owed + x - row * digit
         return following, np.where(self.goes_on(x), (following >= 0) & (following < row), digit == owed)
+
+    def reckoning(self, row: Formula, x: Formula, y: Formula, owed: Formula) -> Formula:
+        dividend = self.base * owed + x
+        divided = say("{} ÷ {} = {}, remainder {}", dividend, row, dividend // row, dividend % row)
+        return pick(x < self.base, "The end mark asks for it", divided)
 
     def problems(self, row: int, path: Path) -> Iterator[tuple[int, int]]:
         digits = [x for x, _ in reversed(path) if x < self.base]

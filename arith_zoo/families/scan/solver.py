@@ -10,15 +10,17 @@ import keras
 import numpy as np
 
 from arith_zoo.core.certificate import Certificate
-from arith_zoo.core.digits import Array, digit_counts, signed_digits, to_text
+from arith_zoo.core.digits import BLANK, Array, digit_counts, signed_digits, to_text
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.lengths import by_length, chosen, in_parts
 from arith_zoo.core.operations import Answer
 from arith_zoo.display.progress import progress
-from arith_zoo.families.scan import explaining
+from arith_zoo.display.replay import Replay
+from arith_zoo.display.sheet import MOST_CELLS, Pattern
+from arith_zoo.display.text import draw_text
+from arith_zoo.families.scan import explaining, sheets
 from arith_zoo.families.scan.certificate import Reach, certify_table, explore
-from arith_zoo.families.scan.drawing import draw_work
 from arith_zoo.families.scan.endpoint import scan_endpoint
 from arith_zoo.families.scan.identities import Identity
 from arith_zoo.families.scan.layouts import Layout
@@ -29,7 +31,6 @@ from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks.task import read_parts
 
 _DIGITS_A_BATCH = 200_000
-_MOST_CELLS_SHOWN = 5000
 _FAULTS_TRIED, _RANDOM_TRIED = 2000, 20_000
 
 Parts = Callable[[Array, Array], list[Array]]
@@ -101,17 +102,27 @@ class ScanSolver(Solver):
     def explain(self) -> str:
         return explaining.explain(self.name, self._table(), self._layout, self._identity)
 
-    def show(self, a: int, b: int) -> str:
-        operands = list(map(_ones_first, self._digits(self.domain.check(self.name, ([a], [b])))))
+    def pattern(self) -> Pattern:
+        return sheets.pattern(self._table(), self._layout, self._identity)
+
+    def trace(self, a: int, b: int) -> Replay:
+        columns = self.domain.check(self.name, ([a], [b]))
         table, passes = self._table(), []
-        for entries in self._layout.passes(table, *operands):
+        for entries in self._layout.passes(table, *map(_ones_first, self._digits(columns))):
             passes.append(entries[:, 0])
-            if len(passes) * len(entries) > _MOST_CELLS_SHOWN:
-                raise InputError(f"this problem takes more than {_MOST_CELLS_SHOWN:,} cells, the most that are drawn")
-        return draw_work(table, self._layout, self._identity, passes)
+            if len(passes) * len(entries) > MOST_CELLS:
+                raise InputError(f"this problem takes more than {MOST_CELLS:,} cells, the most that are drawn")
+        board, confidence, due = sheets.worked(table, self._layout, self._identity, np.array(passes))
+        sheet = self.pattern().sheet(*sheets.counts(*board.shape[:2]))
+        steps = ((np.where(due.written_at == step, board, BLANK), confidence) for step in range(due.steps))
+        return self._replay(columns, due, sheet, steps, self._answer(columns)[0])
+
+    def show(self, a: int, b: int) -> str:
+        way = "right to left" if self._layout.from_the_ones else "left to right"
+        return draw_text(self.trace(a, b), f"Each pass runs from {way}. {self._layout.reading}")
 
     def _no_board(self) -> InputError:
-        return InputError(f"{self.name} works on no board; --show, or show(a, b), draws its work as text")
+        return InputError(f"{self.name} has no rollout to hold; trace(a, b) and show(a, b) draw its work")
 
     def endpoint(self) -> Endpoint:
         return scan_endpoint(self.model, self._layout, self.domain)

@@ -1,0 +1,24 @@
+"""Write a static site on which anyone can type a sum and follow a network's work.
+
+usage: arith-zoo playground --out=FOLDER
+
+Open FOLDER/index.html, or put the folder on any web host. The published weights run in the browser.
+"""
+
+from absl import flags
+
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.storage import user_path
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_string("out", None, "The folder to write: a new one, or an earlier playground's.", values)
+
+
+def run(values: flags.FlagValues) -> int:
+    from arith_zoo.playground.building import write_site
+
+    if values.out is None:
+        raise InputError("playground needs a folder to write in, such as --out=playground")
+    print(write_site(user_path(values.out)))
+    return 0

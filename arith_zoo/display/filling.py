@@ -1,0 +1,59 @@
+"""A sheet's lines, filled in from a board."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from arith_zoo.core.digits import BLANK, digit_text
+from arith_zoo.display.formulas import work_out
+from arith_zoo.display.narration import Moment
+from arith_zoo.display.sheet import Line, Sheet, Spot
+
+
+class Filled(NamedTuple):
+    spot: Spot
+    text: str
+    """Empty for a blank."""
+    faint: bool
+    """A zero that a person would leave out."""
+    wrong: bool
+    corner: "Filled | None"
+
+    def has(self, style: str) -> bool:
+        return style in self.spot.style.split()
+
+
+class FilledLine(NamedTuple):
+    line: Line
+    heading: str
+    label: str
+    cells: list[Filled | None]
+    folded: bool
+
+
+def fill(sheet: Sheet, moment: Moment) -> Iterator[FilledLine]:
+    for line in sheet.lines:
+        about = [int(moment.board[place]) for place in line.about]
+        cells: list[Filled | None] = []
+        for spot in line.spots:
+            left = cells[-1] if cells else None
+            leading = left is None or left.faint or not left.text or not left.has("lead")
+            cells.append(spot and _filled(sheet, spot, moment, about, leading))
+        is_wrong = any(each.wrong or (each.corner and each.corner.wrong) for each in cells if each)
+        heading, label, shown = (work_out(each, about, sheet.base) for each in (line.heading, line.label, line.shown))
+        yield FilledLine(line, heading, label, cells, not (shown or is_wrong))
+
+
+def _filled(sheet: Sheet, spot: Spot, moment: Moment, about: list[int], leading: bool) -> Filled:
+    is_early = spot.after is not None and moment.board[spot.after] == BLANK
+    digit, styles = BLANK if is_early else int(moment.board[spot.place]), spot.style.split()
+    faint = digit == 0 and ("carry" in styles or ("lead" in styles and leading))
+    corner = spot.corner and _filled(sheet, spot.corner, moment, about, False)
+    return Filled(spot, _symbol(sheet, spot, digit, about), faint, moment.is_wrong(spot.place), corner)
+
+
+def _symbol(sheet: Sheet, spot: Spot, digit: int, about: list[int]) -> str:
+    lists = sheet.symbols.get(spot.symbols, [[]])
+    chosen = about[0] if len(lists) > 1 else 0
+    if BLANK in (digit, chosen):
+        return ""
+    return lists[chosen][digit] if digit < len(lists[chosen]) else digit_text(digit)

@@ -1,0 +1,68 @@
+"""A finished board as plain text, as a person would write it: with no leading zeros, and no zero carries."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from arith_zoo.core.digits import BLANK, digit_text
+from arith_zoo.display.filling import Filled, FilledLine, fill
+from arith_zoo.display.narration import Moment
+from arith_zoo.display.phrases import SIGNS
+from arith_zoo.display.replay import Replay
+from arith_zoo.display.sheet import Line, Sheet, Spot
+
+_LEAST_LABEL_WIDTH = 7
+_TYPED_SIGNS = str.maketrans({sign: typed for typed, sign in SIGNS.items()})
+
+
+def finished(replay: Replay) -> Moment:
+    return deque(replay.moments(), maxlen=1).pop()
+
+
+def draw_text(replay: Replay, ending: str, *, parentheses: bool = False) -> str:
+    """Each wrong cell is in brackets, and with `parentheses` the answer's cells are in those."""
+    moment = finished(replay)
+    sheet = replace(replay.sheet, lines=[*replay.sheet.lines, *_undrawn_mistakes(replay, moment)])
+    rows = [row for line in fill(sheet, moment) for row in _rows(sheet, line, parentheses)]
+    width = max(_LEAST_LABEL_WIDTH, *(len(label) for label, cells in rows if cells))
+    lines = [f"{label:<{width}}{cells}".rstrip().translate(_TYPED_SIGNS) for label, cells in rows]
+    return "\n".join([*lines, ending])
+
+
+def _undrawn_mistakes(replay: Replay, moment: Moment) -> Iterator[Line]:
+    spots = [spot for line in replay.sheet.lines for spot in line.spots if spot]
+    wrong = moment.board != moment.right
+    for spot in [*spots, *(each.corner for each in spots if each.corner)]:
+        wrong[spot.place] = False
+    for rank, line in enumerate(np.flatnonzero(wrong.any(axis=1)).tolist()):
+        cells = [Spot((line, column)) for column in range(wrong.shape[1])]
+        yield Line(replay.labels[line], cells, heading="" if rank else "Wrong in lines that are not drawn above:")
+
+
+def _rows(sheet: Sheet, line: FilledLine, parentheses: bool) -> Iterator[tuple[str, str]]:
+    """A label and its cells, for each line of text."""
+    if line.folded:
+        return
+    if line.heading:
+        yield line.heading, ""
+    corners = [each and each.corner for each in line.cells]
+    wrong_corners = [each for each in corners if each and each.wrong]
+    rows = [("", "".join("---" if each and each.has("ruled") else "   " for each in line.cells))]
+    if line.line.corners or wrong_corners:
+        label = line.line.corners or sheet.role(wrong_corners[0].spot.place)
+        rows.append((label, "".join(_cell(each, False) for each in corners)))
+    rows.append((line.label, "".join(_cell(each, parentheses) for each in line.cells)))
+    yield from (row for row in rows if row[1].strip())
+
+
+def _cell(cell: Filled | None, parentheses: bool) -> str:
+    if cell is None:
+        return "   "
+    if cell.wrong:
+        return f"[{cell.text[:1] or digit_text(BLANK)}]"
+    if parentheses and cell.has("answer"):
+        return f"({cell.text})"
+    text = f"{'' if cell.faint else cell.text:^3}"
+    return "|" + text[1:] if cell.has("bracket") or cell.has("apart") else text

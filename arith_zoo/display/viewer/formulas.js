@@ -1,0 +1,33 @@
+// Works out the formulas that formulas.py writes. Each is a list that starts with its operator.
+/* exported BLANK, digitText, workOut */
+
+const BLANK = -1;
+
+const ARITHMETIC = {
+  "+": (left, right) => left + right,
+  "-": (left, right) => left - right,
+  "*": (left, right) => left * right,
+  "//": (left, right) => Math.floor(left / right),
+  "%": (left, right) => ((left % right) + right) % right,
+  "<": (left, right) => Number(left < right),
+  abs: Math.abs,
+};
+
+function digitText(digit) {
+  return digit.toString(36).toUpperCase();
+}
+
+function workOut(term, given, base) {
+  if (!Array.isArray(term)) return term;
+  const [operator, ...terms] = term;
+  if (operator === "value") return given[terms[0]];
+  if (operator === "pick") {
+    const [index, ...options] = terms;
+    return workOut(options.at(Math.min(workOut(index, given, base), options.length - 1)), given, base);
+  }
+  const found = terms.map((each) => workOut(each, given, base));
+  if (operator === "join") {
+    return found.map((each) => (typeof each === "string" ? each : each.toString(base).toUpperCase())).join("");
+  }
+  return ARITHMETIC[operator](...found);
+}

@@ -1,0 +1,1 @@
+"""A static site that runs the published weights in a browser."""

@@ -14,7 +14,9 @@ from manual import results
 
 _MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
-_SPEED = "throughput time_to_target board circuit long grid scan files exports stopping memory start_up onednn"
+_SPEED = (
+    "throughput time_to_target board circuit long grid scan playground files exports stopping memory start_up onednn"
+)
 
 
 def _short(rate: Rate) -> str:

@@ -16,6 +16,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from arith_zoo.cli import main
 from arith_zoo.entries import store
+from benchmarks import browsers
 
 ROOT = Path(__file__).parent.parent
 TINY = ["epochs=3", "epoch_examples=512", "hidden_units=16", "validation_pairs=16", "test_pairs=50"]
@@ -76,3 +77,26 @@ def scratch_zoo(tmp_path, monkeypatch):
     """A copy of the zoo that a test may change."""
     monkeypatch.setattr(store, "ZOO", shutil.copytree(store.ZOO, tmp_path / "zoo"))
     return store.ZOO
+
+
+@pytest.fixture(scope="module", params=browsers.BROWSERS)
+def started_browser(request):
+    try:
+        driver = browsers.start(request.param)
+    except FileNotFoundError as missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+    driver.complaints = []
+    driver.script.add_javascript_error_handler(lambda entry: driver.complaints.append(entry.text))
+    driver.script.add_console_message_handler(lambda entry: driver.complaints.append(entry.text))
+    yield driver
+    driver.quit()
+
+
+@pytest.fixture
+def browser(started_browser):
+    """At a laptop's size. No page may raise an error or log anything."""
+    started_browser.get("about:blank")
+    started_browser.complaints.clear()
+    browsers.resize(started_browser, "laptop")
+    yield started_browser
+    assert not started_browser.complaints

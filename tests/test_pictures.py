@@ -1,91 +1,145 @@
-import os
-import shutil
+import ast
+import operator
+import random
+import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
+from own_code import board as own_board
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from selenium.webdriver import Keys
+from viewing import digits, find, press, texts, watch
 
 import arith_zoo
 from arith_zoo.tasks.built_in import BOARD_TASKS
+from benchmarks.browsers import WINDOWS, resize
 
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("these tests need Chromium or Chrome on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+load = cache(arith_zoo.load)
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a file. The page must raise no error and ask for nothing else."""
-    page, events = browser.new_page(), []
-    page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
-    page.on("pageerror", events.append)
-    page.on("console", lambda message: events.append(message.text))
-    yield lambda path: page.goto(path.as_uri()) and page
-    page.close()
-    assert not events
+def visit(browser, tmp_path):
+    """Opens a page, which must ask for no other file."""
+
+    def show(page):
+        (tmp_path / "page.html").write_text(page, encoding="utf-8")
+        browser.get((tmp_path / "page.html").as_uri())
+        assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+        return browser
+
+    return show
 
 
-def digits(page, selector):
-    return [text[0] for text in page.locator(selector).all_inner_texts() if text]
-
-
-def test_the_page_steps_by_keyboard_and_by_slider(cli, visit, tmp_path):
+def test_the_page_steps_by_keyboard_and_by_button(cli, visit, tmp_path):
     assert cli("solve", "2873*1946", "--model=mul7.active", f"--html={tmp_path / 'a.html'}").out == "5590858\n"
-    page = visit(tmp_path / "a.html")
-    assert digits(page, "td") == list("00028730001946")
-    page.keyboard.press("ArrowRight")
-    assert (digits(page, "td.read"), digits(page, "td.written")) == (["3", "6"], ["1", "8"])
-    assert 50 < float(page.locator("td.written small").first.inner_text().rstrip("%")) <= 100
-    page.keyboard.press("End")
-    assert digits(page, "tr:last-child td") == list("5590858") and "Step 34" in page.inner_text("#status")
-    page.fill("#slider", "2")
-    page.keyboard.press("ArrowLeft")
-    assert digits(page, "td.written") == ["1", "8"] and not digits(page, "tr:last-child td")
-    assert page.is_hidden("#mistake")
+    page = visit((tmp_path / "a.html").read_text(encoding="utf-8"))
+    assert digits(page, "td") == "00028730001946" and not find(page, ".mistake").is_displayed()
+    press(page, Keys.RIGHT)
+    assert (digits(page, "td.read"), digits(page, "td.written")) == ("36", "18")
+    assert 50 < float(find(page, "td.written small").text.rstrip("%")) <= 100
+    find(page, ".forward").click()
+    assert find(page, ".status").text == "7 × 6 + 1 = 43: write 3, carry 4."
+    find(page, ".back").click()
+    assert digits(page, "td.written") == "18" and not digits(page, "td.answer")
+
+    press(page, Keys.END)
+    assert digits(page, "td.answer") == "5590858" and "Step 35 of 35" in find(page, ".counter").text
+    page.get("about:blank")
+    page.back()
+    assert (find(page, ".slider").get_property("value"), digits(page, "td.answer")) in [("0", ""), ("35", "5590858")]
 
 
-def test_the_page_shows_a_grids_real_mistake(visit, tmp_path):
-    solver = arith_zoo.load("grid.add")
-    solver.model.weights[-1].assign_sub(1000.0 * (np.arange(44) == 33 + 5))
-    trace = solver.trace(987, 65)
-    assert trace.first_wrong_step == 1 and solver.first_wrong_steps(([987, 1], [65, 1])) == [1, None]
-    (tmp_path / "a.html").write_text(trace.page())
-    page = visit(tmp_path / "a.html")
-    page.click("#mistake")
-    assert page.locator("td.first-wrong").count() == 1 and digits(page, "td.read") == ["8", "6", "1"]
-    assert "in sum, where the method writes 5" in page.inner_text("#status")
+def test_a_wrong_answer_is_marked_and_its_first_wrong_cell_is_told(visit):
+    page = visit(load("mul7.end_to_end").trace(28, 83).page())
+    assert find(page, ".is-wrong").text == "Answer: 2724. Wrong: it should be 2324."
+    find(page, ".mistake").click()
+    assert digits(page, "td.first-wrong") == "7" and find(page, ".status").text.endswith("wrote 7, should be 3.")
 
 
-def test_a_users_text_stays_text(visit, tmp_path):
-    text = '</title><script>throw 1</script>"><img src=x> $data'
-    trace = arith_zoo.load("add7.end_to_end").trace(1, 2)
-    (tmp_path / "a.html").write_text(replace(trace, title=text, labels=[text] * 3).page())
-    page = visit(tmp_path / "a.html")
-    assert page.title() == page.inner_text("h1") == page.locator("th").first.inner_text() == text
+@pytest.mark.parametrize(("channel", "told"), [(3, "in the sum: wrote 5, should be 2"), (0, "in the copy of a")])
+def test_the_page_shows_a_grids_real_mistake_even_in_a_line_that_is_not_drawn(visit, channel, told):
+    solver = arith_zoo.load("grid.multiply")
+    solver.model.weights[-1].assign_add(1000.0 * (np.arange(44) == 11 * channel + 5))
+    trace = solver.trace(7, 6)
+    assert trace.first_wrong_step == 0 and ("not drawn above" in solver.show(7, 6))
+    page = visit(trace.page())
+    find(page, ".mistake").click()
+    assert digits(page, "td.first-wrong") == "5" and told in find(page, ".status").text
 
 
-@pytest.mark.parametrize("source", ["network", "written method"])
-def test_a_trace_displays_itself_in_a_notebook(visit, tmp_path, source):
-    worked = BOARD_TASKS["add7"].trace(np.array([19]), np.array([23]))
-    trace = arith_zoo.load("add7.active").trace(19, 23) if source == "network" else worked
-    (tmp_path / "a.html").write_text(trace._repr_html_())
-    frame = visit(tmp_path / "a.html").frame_locator("iframe")
-    frame.locator("#slider").fill("7")
-    assert digits(frame, "tr:last-child td") == list("0000042")
+@pytest.mark.parametrize("window", WINDOWS)
+def test_the_work_stays_in_sight(visit, browser, window):
+    resize(browser, window)
+    division = watch(visit(load("div7.active").trace(9876543, 87).page()))["steps"]
+    assert all(step["seen"] == step["written"] and not step["readUnseen"] and step["fits"] for step in division)
+    assert digits(browser, "tr:nth-child(-n + 4) td") == "0113523" + "879876543" + "0" + "98"
+
+    product = watch(visit(load("grid.multiply").trace(10**20 - 3, 10**20 - 7).page()))["steps"]
+    assert all(step["seen"] == step["written"] > 0 and step["fits"] for step in product[1:])
+    assert digits(browser, "td.answer") == str((10**20 - 3) * (10**20 - 7))
+
+    for name, a, b in [("grid.divide", 9876, 43), ("scan.multiply", 10**30 - 3, 87), ("grid.add", 10**60 - 1, 1)]:
+        steps = watch(visit(load(name).trace(a, b).page()))["steps"]
+        assert all((step["seen"] or not step["written"]) and step["fits"] for step in steps)
 
 
-def test_the_gif_has_a_frame_for_each_step(cli, refused, tmp_path):
-    assert cli("solve", "19+23", "--model=add7.active", f"--gif={tmp_path / 'a.gif'}").out == "42\n"
+def test_a_grids_division_is_grouped_by_digit():
+    assert load("grid.divide").show(98, 43).splitlines()[5:] == [
+        "Bring down 8",
+        "start      0  9  8 |0",
+        "try 1  yes 0  5  5 |1",
+        "try 2  yes 0  1  2 |2",
+        "          ------------",
+        "left      (0)(1)(2)(2)",
+        "129 steps, all right; the answer is in (parentheses)",
+    ]
+
+
+@pytest.mark.parametrize("name", [each for each in arith_zoo.names() if re.search(r"active|^grid|^scan", each)])
+def test_every_equation_in_a_sentence_is_true(name):
+    rng, said = random.Random(0), []
+    for _ in range(3):
+        said += load(name).trace(rng.randrange(1000, 3000), rng.randrange(2, 10 if "short" in name else 99)).sentences()
+    equations = re.findall(r"(\d[\d ×÷+−()]*) = (\d+)", " ".join(said))
+    assert equations
+    for left, right in equations:
+        tree = ast.parse(left.translate(str.maketrans("×÷−", "*/-")), mode="eval")
+        assert value_of(tree.body) == int(right), left
+
+
+def value_of(node):
+    if isinstance(node, ast.Constant):
+        return node.value
+    operations = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.floordiv}
+    return operations[type(node.op)](value_of(node.left), value_of(node.right))
+
+
+def test_a_users_text_stays_text(visit):
+    text = '</title></template><script>throw 1</script>"><img src=x> &amp; $data'
+    trace = load("add7.end_to_end").trace(1, 2)
+    page = visit(replace(trace, title=text, labels=[text] * 3).page())
+    find(page, ".every-cell").click()
+    assert page.title == find(page, "h2").text == texts(page, "th")[0] == text
+
+
+@pytest.mark.parametrize("source", ["network", "written method", "a user's method"])
+def test_a_trace_displays_itself_in_a_notebook(visit, source):
+    worked = (own_board if source == "a user's method" else BOARD_TASKS["add7"]).trace(np.array([19]), np.array([23]))
+    page = visit((load("add7.active").trace(19, 23) if source == "network" else worked)._repr_html_())
+    page.switch_to.frame(0)
+    find(page, ".slider").send_keys(Keys.END)
+    assert digits(page, "td.answer") == "".join(map(str, worked.board[0, -1]))
+
+
+@pytest.mark.parametrize(("name", "steps"), [("add7.active", 7), ("scan.add", 3), ("grid.add", 3)])
+def test_the_gif_has_a_frame_for_each_step(cli, tmp_path, name, steps):
+    assert cli("solve", "19+23", f"--model={name}", f"--gif={tmp_path / 'a.gif'}").out == "42\n"
     with Image.open(tmp_path / "a.gif") as image:
-        assert image.n_frames == 1 + 7 + 1
+        assert image.n_frames == 1 + steps + 1
+
+
+def test_what_cannot_be_drawn_is_refused(refused, tmp_path):
     assert "nothing to show" in refused("solve", "19+23", "--model=long.add", f"--gif={tmp_path / 'b.gif'}")
-    assert "at most 5,000" in refused(
-        "solve", f"{10**99}*{10**99}", "--model=grid.multiply", f"--html={tmp_path / 'b'}"
-    )
+    assert "5,000" in refused("solve", f"{10**99}*{10**99}", "--model=grid.multiply", f"--html={tmp_path / 'b'}")

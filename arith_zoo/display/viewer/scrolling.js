@@ -2,7 +2,7 @@
 /* exported fitCells, followWork */
 
 const LARGEST_CELL = 38;
-const SMALLEST_CELL = 14;
+const SMALLEST_CELL = 13;
 const SCROLLING_CELL = 26;
 
 // The whole board if it can be read that small, or else its whole width, or else cells that are easy to read.

@@ -64,6 +64,8 @@ class Viewer {
     // A browser may put an old value back in the slider when its Back button returns to the page.
     window.addEventListener("pageshow", () => this.root.isConnected && this.go(this.taken));
     new ResizeObserver(() => this.#fit()).observe(part("paper"));
+    // On a phone the playground's form would leave the board below the screen.
+    this.root.querySelector("nav").onclick = () => this.onChange && this.root.scrollIntoView({ block: "nearest" });
   }
 
   load(replay, taken) {
@@ -108,6 +110,8 @@ class Viewer {
 
   #fit() {
     if (!this.root.isConnected) return;
+    const isBesidePanel = this.part("paper").offsetLeft > this.part("panel").offsetLeft;
+    if (isBesidePanel !== this.hadRoomForKey) this.part("key").open = this.hadRoomForKey = isBesidePanel;
     fitCells(this.part("paper"), this.table);
     this.#follow();
   }

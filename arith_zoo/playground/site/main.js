@@ -14,7 +14,6 @@ const field = (id) => document.getElementById(id);
 const listedAs = (name) => CATALOGUE.networks.find((each) => each.name === name);
 const main = document.querySelector("main");
 let viewers = [];
-let shownAddress = null;
 
 function readAddress() {
   // In a query a plus sign means a space, and in a sum that is typed into the address it does not.
@@ -86,7 +85,7 @@ async function failuresOf(listed, others) {
 
 async function show() {
   const [address, choice] = [location.hash, readAddress()];
-  shownAddress = address;
+  main.dataset.address = address;
   main.setAttribute("aria-busy", "true");
   for (const [key, value] of Object.entries(choice)) field(key).value = value;
   const keys = ["network", "beside"].filter((key) => choice[key] || key === "network");
@@ -96,7 +95,7 @@ async function show() {
     ? await Promise.all(keys.map((key) => side(key, choice[key], problem)))
     : [element("p", "refusal", problem)];
   // A later choice may have overtaken this one while its weights loaded.
-  if (address !== shownAddress) return;
+  if (address !== main.dataset.address) return;
 
   for (const viewer of viewers) viewer.pause();
   viewers = sides.filter((each) => each instanceof Viewer);
@@ -106,7 +105,7 @@ async function show() {
 
   const failures = chosen.map((each) => failuresOf(each, chosen.filter((other) => other !== each)).catch(() => []));
   const offered = (await Promise.all(failures)).flat();
-  if (address !== shownAddress) return;
+  if (address !== main.dataset.address) return;
   const none = chosen.some((each) => !each.exact) ? ["A quick search found no problem to offer on which one fails."] : [];
   field("failures").replaceChildren(...(offered.length ? offered : chosen.length > 1 ? none : []));
   main.setAttribute("aria-busy", "false");

@@ -21,6 +21,8 @@ _DESCRIPTIONS = {
     "long": "Frozen bricks in a wiring that loops over the digits.",
     "grid": "One learned local rule, trained on at most 5 digits and applied all over a board of any size.",
     "scan": "One small cell, run along the digits, that [found its method](../scan.md) from answers alone.",
+    "decoder": "A [rival](../rivals.md): a transformer that writes one token at a time, with coupled positions.",
+    "neural_gpu": "A [rival](../rivals.md): the improved Neural GPU, which learns from answers alone.",
 }
 
 _SHOWN = 3

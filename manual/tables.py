@@ -7,9 +7,11 @@ from operator import itemgetter
 from statistics import median
 
 from arith_zoo.core.metrics import Rate
+from arith_zoo.core.splits import SPLITS
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
-from arith_zoo.reproduction import EXPERIMENTS
+from arith_zoo.reproduction import EXPERIMENTS, running
+from arith_zoo.reproduction.experiment import labelled, pooled
 from manual import results
 
 _MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -28,22 +30,36 @@ def _link(name: str, folder: str = "") -> str:
 
 
 def headline() -> str:
-    found = "found from answers of 5 digits, proved in Lean"
+    def wrong(name: str, *labels: str) -> Rate:
+        return sum((store.card(name).results[label].wrong for label in labels), Rate())
+
+    literal = labelled(running.read(EXPERIMENTS["literal"], results.REPRODUCTION), "mul7.active.literal")
+    found, ruled = "found from answers of 5 digits, proved in Lean", "a rule learned on 5 digits, certified"
+    boards, every_pair = "test pairs in 0..3162", [f"every {split} pair" for split in SPLITS]
     chosen = [
-        ("scan.multiply", "1,000 x 1,000 digits", found, "1,000 x 1,000 digits", ""),
-        ("scan.divide", "100 by 50 digits", found, "100 by 50 digits", ""),
-        ("mul7.active", "test", "an MLP, step by step", "test pairs in 0..3162", "2%"),
-        ("mul7.best", "every test pair", "the same, tuned", "every test pair in 0..3162", ""),
-        ("add7.active", "test", "an MLP, step by step", "test pairs in 0..4,999,999", "0.01%"),
-        ("circuit.multiply", "7 digits", "wired bricks", "signed, 7 digits", "0%"),
-        ("long.divide", "1 to 1,000 digits", "wired bricks, certified", "signed, 1 to 1,000 digits", ""),
-        ("grid.multiply", "100 x 100 digits", "a rule learned on 5 digits, certified", "100 x 100 digits", ""),
-        ("grid.divide", "20 by 10 digits", "a rule learned on 5 digits, certified", "20 by 10 digits", ""),
+        ("scan.multiply", found, "1,000 x 1,000 digits", "", wrong("scan.multiply", "1,000 x 1,000 digits")),
+        ("scan.divide", found, "100 by 50 digits", "", wrong("scan.divide", "100 by 50 digits")),
+        ("mul7.active", "an MLP, step by step, with our settings", boards, "2%", wrong("mul7.active", "test")),
+        ("", "the same, with the paper's own settings", boards, "2%", pooled(literal, "whole_answer")),
+        ("mul7.best", "the same, tuned", "every pair in 0..3162, of all splits", "", wrong("mul7.best", *every_pair)),
+        (
+            "add7.active",
+            "an MLP, with our settings",
+            "test pairs in 0..4,999,999",
+            "0.01%",
+            wrong("add7.active", "test"),
+        ),
+        ("circuit.multiply", "wired bricks", "signed, 7 digits", "0%", wrong("circuit.multiply", "7 digits")),
+        (
+            "long.divide",
+            "wired bricks, certified",
+            "signed, 1 to 1,000 digits",
+            "",
+            wrong("long.divide", "1 to 1,000 digits"),
+        ),
+        ("grid.multiply", ruled, "100 x 100 digits", "", wrong("grid.multiply", "100 x 100 digits")),
     ]
-    rows = [
-        [_link(name, "docs/"), kind, problems, paper, _short(store.card(name).results[label].wrong)]
-        for name, label, kind, problems, paper in chosen
-    ]
+    rows = [[name and _link(name, "docs/"), *texts, _short(rate)] for name, *texts, rate in chosen]
     return markdown_table(["Entry", "What it is", "Problems", "Paper's error", "Our wrong answers"], rows)
 
 
@@ -113,10 +129,9 @@ def speed() -> str:
     for name in _SPEED.split():
         record = results.read(f"speed/{name}")
         for row in record["rows"]:
-            target = row["target"] and f"{row['target']}: {'met' if row['met'] else 'missed'}"
             cores = record["hardware"].rpartition(", ")[2]
-            rows.append([row["work"], row["ours"], row["baseline"], row["result"], target, f"`{name}`, {cores}"])
-    return markdown_table(["Work", "Ours", "Baseline", "Ratio", "Target", "Benchmark"], rows)
+            rows.append([row["work"], row["ours"], row["baseline"], row["result"], f"`{name}`, {cores}"])
+    return markdown_table(["Work", "Ours", "Baseline", "Ratio", "Benchmark"], rows)
 
 
 _TABLES: dict[str, Callable[[], str]] = {

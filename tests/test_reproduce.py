@@ -32,9 +32,7 @@ def test_committed_results_are_whole_and_of_todays_weights_and_recipes(experimen
     rows = running.read(experiment, REPRODUCTION)
     published = {row["label"]: row["weights_sha256"] for row in rows if row["published"]}
     assert published == {name: store.card(name).weights_sha256 for name in experiment.published}
-    assert {(row["label"], row["seed"]) for row in rows} >= {
-        (label, seed) for label in experiment.trained for seed in experiment.seeds
-    }
+    assert {(row["label"], row["seed"]) for row in rows} >= set(experiment.usual_runs())
     assert all("dirty" not in row["commit"] for row in running.earlier_runs(experiment, REPRODUCTION, []))
 
 
@@ -95,7 +93,8 @@ def test_mistakes_are_refused_before_any_work(refused, reproduce, tmp_path):
         (0.02, Rate(2500, 100_000), "reproduced"),
         (0.02, Rate(4000, 100_000), "not reproduced"),
         (0.02, Rate(300, 100_000), "better"),
-        (0.02, Rate(0, 10), "reproduced"),
+        (0.02, Rate(0, 10), "too little evidence"),
+        (0.02, Rate(8, 10), "not reproduced"),
         (0, Rate(0, 1000), "reproduced"),
         (0, Rate(1, 1000), "not reproduced"),
         (0.955, Rate(80_000, 100_000), "better"),
@@ -129,7 +128,7 @@ def test_noise_and_ablation_hurt_the_published_network(cli, reproduce, tmp_path,
     monkeypatch.setattr(ablation, "_POOL", 10_000)
     assert cli(*reproduce("noise", "ablation")).status == 0
     (noisy,), (ablated,) = (results(tmp_path / "out", name) for name in ("noise", "ablation"))
-    assert noisy["0%"][0] <= 1 < noisy["25%"][0] < noisy["100%"][0]
+    assert noisy["0%"][0] <= 1 < noisy["25%"][0] < noisy["100%"][0] > noisy["100%, zeros spared"][0]
     (target,) = ablated["targets"]
     assert target["targeted 0"][0] <= target["control 20"][0] < target["targeted 20"][0]
 

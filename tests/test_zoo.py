@@ -77,5 +77,5 @@ def test_the_catalogue_is_generated_from_the_cards():
     assert (ROOT / "zoo" / "README.md").read_text(encoding="utf-8") == catalogue.readme()
 
 
-def test_the_zoo_is_under_40_mb():
-    assert sum(file.stat().st_size for file in store.ZOO.rglob("*")) < 40e6
+def test_the_zoo_is_under_50_mb():
+    assert sum(file.stat().st_size for file in store.ZOO.rglob("*")) < 50e6

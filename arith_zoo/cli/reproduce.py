@@ -2,6 +2,7 @@
 
 usage: arith-zoo reproduce [EXPERIMENT ...] [--out=FOLDER]
        arith-zoo reproduce [EXPERIMENT ...] --retrain [--seeds=0,1,2] [--scheduler=ADDRESS]
+       arith-zoo reproduce leaderboard --add=RUN_OR_REPLIES --name=TEXT [--given=TEXT]
 
 With no name, or `all`, it does every experiment. It measures the published weights and any runs that are finished.
 --retrain first trains the experiment's runs from scratch, which takes hours; the same command resumes them.
@@ -9,11 +10,11 @@ With no name, or `all`, it does every experiment. It measures the published weig
 
 from absl import flags
 
-from arith_zoo.cli import jobs
+from arith_zoo.cli import jobs, own, reading
 from arith_zoo.core.errors import InputError, look_up, needs_extra
 from arith_zoo.core.storage import user_path
 from arith_zoo.entries.own_code import OwnCode
-from arith_zoo.reproduction import EXPERIMENTS, running
+from arith_zoo.reproduction import EXPERIMENTS, leaderboard, running
 
 TAKES_WORDS = True
 
@@ -26,10 +27,20 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("retrain", False, "Train the experiment's models from scratch.", values)
     flags.DEFINE_list("seeds", None, "The seeds of the runs. Default: the experiment's own.", values)
     flags.DEFINE_multi_string("set", [], "Change one setting of every run: key=value. Repeat it for more.", values)
+    flags.DEFINE_string("add", None, "Add a leaderboard row for a run folder, or for a file of replies.", values)
+    flags.DEFINE_string("name", None, "That row's name.", values)
+    flags.DEFINE_string("given", "not stated", "What that model is given, such as answers or worked steps.", values)
     jobs.define(values)
+    reading.define(values)
+    own.define(values)
 
 
 def run(values: flags.FlagValues, *names: str) -> int:
+    if values.add is not None:
+        return _add_row(values, names)
+    reading.require_unused(values)
+    if unused := [flag for flag in ("name", "given", "module") if values[flag].present]:
+        raise InputError(f"--{unused[0]} describes a row of your own, so it needs --add")
     chosen = [look_up("experiment", name, EXPERIMENTS) for name in dict.fromkeys(names) if name != "all"]
     if not names or "all" in names:
         chosen = list(EXPERIMENTS.values())
@@ -55,4 +66,15 @@ def run(values: flags.FlagValues, *names: str) -> int:
             raise
     for experiment in chosen:
         print(running.record(experiment, out, plans[experiment.name], values.set), flush=True)
+    return 0
+
+
+def _add_row(values: flags.FlagValues, names: tuple[str, ...]) -> int:
+    if names != ("leaderboard",) or values.name is None or values.retrain or values.seeds or values.set:
+        raise InputError("--add goes with the leaderboard alone, needs a --name, and trains nothing")
+    with needs_extra("pictures"):
+        import matplotlib  # noqa: F401
+    rows = leaderboard.own_rows(values.add, values.name, values.given, reading.of(values), own.code(values).tasks())
+    (out := user_path(values.out)).mkdir(parents=True, exist_ok=True)
+    print(running.add(leaderboard.LEADERBOARD, out, rows))
     return 0

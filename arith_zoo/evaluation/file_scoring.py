@@ -63,7 +63,7 @@ class _Key:
         return answer != self.due(index, answer)
 
 
-def _predictions(problems: Problems) -> tuple[list[Answer], list[Answer]]:
+def predictions(problems: Problems) -> tuple[list[Answer], list[Answer]]:
     """The replies as they are graded, and read strictly."""
     notation = problems.notation
     strict: list[Answer] = [strict_answer(reply, notation) for reply in problems.replies]
@@ -161,7 +161,7 @@ def score_file(
     notes["other_split"] = [] if split is None else _of_other_splits(problems, scored, solver, split)
     scored = sorted(set(scored).difference(notes["other_split"]))
 
-    predicted, strict = _predictions(problems)
+    predicted, strict = predictions(problems)
     scorer, report = _Scorer(problems, key, solver, failures), Report()
     for batch in with_progress(batches(problems, notes["outside_domain"] + notes["other_split"])):
         report += scorer.of_replies(batch, predicted) if predicted else scorer.of_solver(batch)

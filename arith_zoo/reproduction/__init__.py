@@ -1,6 +1,17 @@
 """The papers' experiments and our comparisons, each as raw results, a page and a figure."""
 
-from arith_zoo.reproduction import ablation, curves, discovery, leaderboard, lengths, methods, noise, recurrent, units
+from arith_zoo.reproduction import (
+    ablation,
+    binary,
+    curves,
+    discovery,
+    leaderboard,
+    lengths,
+    methods,
+    noise,
+    recurrent,
+    units,
+)
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -14,6 +25,7 @@ EXPERIMENTS = {
         recurrent.RECURRENT,
         units.UNITS,
         lengths.LENGTHS,
+        binary.BINARY,
         leaderboard.LEADERBOARD,
         discovery.DISCOVERY,
     ]

@@ -12,7 +12,7 @@ from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.reproduction import methods
 from arith_zoo.reproduction.experiment import Experiment, Row, pooled
-from arith_zoo.reproduction.verdicts import NOT_REPRODUCED, REPRODUCED, accuracy, verdict
+from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, accuracy, verdict
 from arith_zoo.tasks.built_in import BOARD_TASKS
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def _page(rows: list[Row]) -> str:
         right = 100 - 100 * np.array([Rate(*target[f"targeted {count}"]).share for target in targets])
         found = verdict(1 - paper[1] / 100, wrong["targeted"])
         # Less damage is not better here: the paper's claim is the damage.
-        if found != REPRODUCED:
+        if found in (BETTER, NOT_REPRODUCED):
             less = wrong["targeted"].share < 1 - paper[1] / 100
             found = f"{NOT_REPRODUCED}: {'less' if less else 'more'} damage, with other targets and another network"
         spread = _spread((right.mean(), right.std(), right.min(), right.max()))

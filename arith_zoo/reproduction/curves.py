@@ -68,8 +68,7 @@ Teacher-forced error of `mul7` on validation pairs, over the last {_LAST_EPOCHS}
 The paper prints no numbers for this figure, so its claims are judged, by whether the intervals are apart.
 
 {markdown_table(["The paper's claim", "Verdict"], verdicts)}
-The curves are of the last seed. The whole operation is wrong if any step is. For a run that did not log that, it is
-estimated as if the steps failed independently.
+The curves are of the last seed. The whole operation is wrong if any step is.
 """
 
 
@@ -97,29 +96,35 @@ def _sweep_point(folder: Path) -> Row:
     return {**methods.test_errors(folder), "any_wrong": _history(folder)["any_wrong"]}
 
 
+def _last_validation(runs: list[Row]) -> Rate:
+    return sum((Rate(run["any_wrong"][-1], run["recipe"]["validation_pairs"]) for run in runs), Rate())
+
+
 def _curiosity_page(rows: list[Row]) -> str:
     runs = {value: labelled(rows, f"mul7.lambda-{value}") for value in _LAMBDAS}
     wrong = {value: pooled(runs[value], "whole_answer") for value in _LAMBDAS}
-    table = [
-        [str(value), str(len(runs[value])), error(wrong[value]), error(pooled(runs[value], "per_digit"))]
-        for value in _LAMBDAS
-    ]
+    validation = {value: _last_validation(runs[value]) for value in _LAMBDAS}
+    table = []
+    for value in _LAMBDAS:
+        rates = validation[value], wrong[value], pooled(runs[value], "per_digit")
+        table.append([str(value), str(len(runs[value])), *map(error, rates)])
     answer = "The sweep is not complete."
     if all(runs.values()):
-        best = min(_LAMBDAS[1:], key=lambda value: wrong[value].share)
+        best = min(_LAMBDAS[1:], key=lambda value: validation[value].share)
         answer = (
             f"**{'Yes' if _below(wrong[best], wrong[0]) else 'No'}.** Without it {percent(wrong[0].share)} of the"
-            f" answers are wrong, and at the best lambda, {best}, {percent(wrong[best].share)}."
+            f" answers are wrong, and at lambda {best}, the best on validation pairs, {percent(wrong[best].share)}."
         )
     return f"""\
 {answer}
 
-Each run is `mul7.active`, decay included, on a reduced budget of {examples(rows[0])} examples. Errors are in free
-rollout on test pairs. The intervals leave out the spread between seeds, so near neighbours are not ranked. No run
+Each run is `mul7.active`, decay included, on a reduced budget of {examples(rows[0])} examples. Lambda is chosen
+by the validation pairs with a wrong step in the last epoch, and the other errors are in free rollout on test pairs.
+The intervals leave out the spread between seeds, so near neighbours are not ranked. No run
 has converged on this budget, so the sweep shows how fast each learns. [Table I](methods.md) has lambda 0 and 0.5 on the
 full budget, over three seeds.
 
-{markdown_table(["Lambda", "Seeds", "Whole answer", "Per digit"], table)}"""
+{markdown_table(["Lambda", "Seeds", "Validation", "Test: whole answer", "Test: per digit"], table)}"""
 
 
 def _draw_sweep(rows: list[Row], figure: "Figure") -> None:

@@ -27,7 +27,14 @@ class Experiment:
     trained: Mapping[str, Recipe] = field(default_factory=dict)
     """By label. Experiments that share a label share its runs, and a zoo name labels that entry's recipe."""
     seeds: tuple[int, ...] = (0,)
+    one_seed: tuple[str, ...] = ()
+    """The labels that get only the first of `seeds`, unless others are asked for."""
     draw: "Callable[[list[Row], Figure], None] | None" = None
+
+    def usual_runs(self) -> list[tuple[str, int]]:
+        """The label and seed of each, a whole seed at a time."""
+        runs = [(label, seed) for seed in self.seeds for label in self.trained]
+        return [(label, seed) for label, seed in runs if label not in self.one_seed or seed == self.seeds[0]]
 
 
 def labelled(rows: Iterable[Row], label: str) -> list[Row]:

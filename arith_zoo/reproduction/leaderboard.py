@@ -1,107 +1,209 @@
-"""Every family, an LSTM and a transformer, on the same multiplications."""
+"""Every family and its rivals, on the same sums and products."""
 
-import time
-from functools import cache
+import math
+import re
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING
 
-from arith_zoo.core.domain import Columns
-from arith_zoo.core.metrics import Rate, percent
-from arith_zoo.core.selection import Selection
+from arith_zoo.core.errors import InputError, require
+from arith_zoo.core.metrics import Rate
+from arith_zoo.core.operations import Operation
+from arith_zoo.core.storage import user_path
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.families.baselines.recipes import SequenceRecipe
-from arith_zoo.reproduction.experiment import Experiment, Row, counts, examples, labelled, pooled
-from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
+from arith_zoo.families.sequence.recipes import RIVALS
+from arith_zoo.files.problems import Reading, read_problems
+from arith_zoo.reproduction import cells
+from arith_zoo.reproduction.experiment import Experiment, Row
+from arith_zoo.solving.solver import Solver
+from arith_zoo.tasks.built_in import BOARD_TASKS
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_BUDGET_MINUTES = 30
+_ANSWERS, _LAID_OUT, _STEPS, _WIRING = "answers", "answers and a layout", "worked steps", "the wiring"
 _GIVEN = {
-    "lstm.mul7": "answers only",
-    "transformer.mul7": "answers only",
-    "mul7.end_to_end": "answers only",
-    "mul7.uniform": "worked steps",
-    "mul7.active": "worked steps",
-    "mul7.best": "worked steps",
-    "grid.multiply": "worked steps",
-    "circuit.multiply": "the wiring",
-    "long.multiply": "the wiring",
+    **dict.fromkeys(["lstm.mul7", "transformer.mul7", "add7.end_to_end", "mul7.end_to_end"], _ANSWERS),
+    **dict.fromkeys(["decoder.add", "neural_gpu.multiply"], _ANSWERS),
+    **dict.fromkeys(["coupled.add", "neural_gpu.add", "scan.add", "scan.multiply"], _LAID_OUT),
+    **dict.fromkeys(["add7.uniform", "add7.active", "mul7.uniform", "mul7.active", "mul7.best"], _STEPS),
+    **dict.fromkeys(["scratchpad.multiply", "grid.add", "grid.multiply"], _STEPS),
+    **dict.fromkeys(["circuit.add", "circuit.multiply", "long.add", "long.multiply"], _WIRING),
 }
-_DRAWS = {1: 2000, 2: 2000, 3: 2000, 4: 2000, 7: 1000, 20: 200, 100: 10}
-_TIMED = 4
-_BOARD = BOARD_TASKS["mul7"]
+_UNDRAWN = ("lstm.", "transformer.", "circuit.", "add7.uniform", "mul7.uniform", "mul7.best")
+"""Their lines would lie on another's."""
+_PLAIN_TEXT = re.compile(r"[^\W_][\w ,./+-]{0,59}")
 
-
-@cache
-def _problems(digits: int) -> Columns:
-    """The different pairs of a fixed number of draws. No model trained on them."""
-    domain = _BOARD.domain if digits <= len(str(_BOARD.highest)) else GRID_TASKS["grid_multiply"].domain
-    (drawn,) = Selection(_DRAWS[digits], "test", digits=(digits,)).batches(domain, repeats=True)
-    return tuple(map(list, zip(*dict.fromkeys(zip(*drawn, strict=True)), strict=True)))
+_COUPLED = RIVALS[0]
+_SHORT = {"highest": BOARD_TASKS["mul7"].highest, "short_share": 0.2}
 
 
 def _measure(folder: Path) -> Row:
-    from arith_zoo.runtime.devices import describe
+    return _of_model(store.load(folder), folder)
 
-    solver, card = store.load(folder), store.card(folder)
-    fitting = [digits for digits in _DRAWS if solver.domain.covers(list(map(max, _problems(digits))))]
-    row = {str(digits): counts(solver.grade(_problems(digits)))["whole_answer"] for digits in fitting}
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        solver.solve(*_problems(_TIMED))
-        seconds.append(time.perf_counter() - started)
+
+def _of_model(solver: Solver, folder: store.Source) -> Row:
+    card = store.card(folder)
+    proved = "in Lean" if card.recipe.family == "scan" else "certified"
     return {
-        **row,
-        "problems_a_second": round(len(_problems(_TIMED)[0]) / min(seconds)),
-        "timed_on": describe(),
+        **cells.of_solver(solver),
+        "proved": proved if card.status == "certified" else "no",
         "brick_seconds": round(sum(store.card(brick).training_seconds for brick in card.bricks), 1),
     }
 
 
-def _right(wrong: Rate) -> str:
-    low, high = (percent(1 - each) for each in reversed(wrong.interval()))
-    return f"{percent(1 - wrong.share)} [{low}, {high}]" if wrong.n else "too long"
+def own_rows(source: str, name: str, given: str, how: Reading, tasks: store.Tasks) -> list[Row]:
+    """A user's rows, from a run folder or from a file of replies."""
+    for flag, text in {"name": name, "given": given}.items():
+        require(bool(_PLAIN_TEXT.fullmatch(text)), flag, "up to 60 letters, digits, spaces and , . / + - _")
+    require(name not in _GIVEN, "name", "another than those of the leaderboard's own rows")
+    own = {"label": name, "seed": None, "published": False, "added": True, "given": given}
+    if user_path(source).is_dir():
+        card = store.card(user_path(source))
+        origin = {"parameters": card.parameters, "training_seconds": card.training_seconds}
+        return [{**own, **origin, **_of_model(store.load(user_path(source), tasks), user_path(source))}]
+    file = read_problems(source, how, as_predictions=True)
+    if file.graded_key:
+        raise InputError(f"{source} has no replies, only the answer key in {file.graded}; name them with --columns")
+    if not (found := list(cells.of_replies(file))):
+        raise InputError(
+            f"{source} answers no whole cell of the leaderboard; its page has the commands that export them"
+        )
+    return [{**own, **each} for each in found]
+
+
+def _by_model(rows: list[Row], operation: Operation) -> dict[str, list[Row]]:
+    """A row with no cells was measured by an earlier release, on other problems."""
+    rows = [row for row in rows if "cells" in row and row["operation"] == operation.name]
+    labels = dict.fromkeys([*_GIVEN, *(row["label"] for row in rows)])
+    return {label: runs for label in labels if (runs := [row for row in rows if row["label"] == label])}
+
+
+def _accuracies(runs: list[Row], cell: str) -> list[float]:
+    return [100 - 100 * Rate(*run["cells"][cell]).share for run in runs if cell in run["cells"]]
+
+
+def _cell(runs: list[Row], cell: str) -> str:
+    """Rounded down, so that 100 means no mistake."""
+    if not (found := _accuracies(runs, cell)):
+        return ""
+    middle, low, high = (f"{math.floor(round(each, 6))}" for each in (median(found), min(found), max(found)))
+    return middle if low == high else f"{middle} ({low}–{high})"  # noqa: RUF001
+
+
+def _about(label: str, runs: list[Row]) -> list[str]:
+    run, training = runs[0], ""
+    if "training_seconds" in run:
+        minutes = median(each["training_seconds"] + each["brick_seconds"] for each in runs) / 60
+        training = f"{minutes:.1f} min" + (", **over the budget**" if minutes > _BUDGET_MINUTES else "")
+    parameters = f"{run['parameters']:,}" if "parameters" in run else ""
+    return [
+        f"`{label}`",
+        run.get("given") or _GIVEN[label],
+        parameters,
+        run.get("proved", "no"),
+        training,
+        str(len(runs)),
+    ]
+
+
+def _table(rows: list[Row], operation: Operation) -> str:
+    sets = cells.problems(operation)
+    table = [["Problems", *[""] * 5, *(str(len(columns[0])) for columns in sets.values())]]
+    for label, runs in _by_model(rows, operation).items():
+        table.append([*_about(label, runs), *(_cell(runs, cell) for cell in sets)])
+    return markdown_table(["Model", "It is given", "Parameters", "Proved", "Training", "Seeds", *sets], table)
 
 
 def _page(rows: list[Row]) -> str:
-    accuracies, costs = [], []
-    for name, given in _GIVEN.items():
-        if runs := labelled(rows, name):
-            run = runs[0]
-            accuracies.append([f"`{name}`", given, *(_right(pooled(runs, str(digits))) for digits in _DRAWS)])
-            budget = examples(run) if "epoch_examples" in run["recipe"] else "its bricks' whole domains"
-            seconds = f"{run['training_seconds'] + run['brick_seconds']:,.0f} s"
-            costs.append([f"`{name}`", f"{run['parameters']:,}", budget, seconds, f"{run['problems_a_second']:,}"])
-    lengths = [f"{digits} x {digits} (n = {len(_problems(digits)[0]):,})" for digits in _DRAWS]
+    sums, products = (_table(rows, operation) for operation in cells.OPERATIONS)
+    earlier = ", ".join(sorted({f"`{row['label']}`" for row in rows if "cells" not in row}))
+    left_out = f"\nThe stored results of {earlier} are of other problems, and are left out. `--retrain` renews them.\n"
     return f"""\
-Whole-answer accuracy by the operands' digits, with the 95% interval. Every model meets the same test pairs. Four digits
-means 1000..{_BOARD.highest}, the end of the range on which the fixed-width models train.
+Each cell is the percentage of right answers, rounded down, where both operands have that many digits. Every model meets
+the same test problems, and an empty cell has some that the model does not take. With several seeds, a cell is the median
+and the range. Among 200 problems, a figure near 50 is good to 7 points either way, and 100 means at least 98.
 
-{markdown_table(["Model", "It is given", *lengths], accuracies)}
-{markdown_table(["Model", "Parameters", "Training examples", "Training time", "Problems a second"], costs)}
-An example is a whole problem for a model that is given answers only, and otherwise one step or one cell. Training times
-are from the cards, on shared machines that differ up to threefold in speed. Problems a second is the best of three
-passes over the {_TIMED}-digit pairs, on {" or ".join(sorted({row["timed_on"] for row in rows}))}.
+The [hard cases](../evaluation.md) have at most 3 and at most 20 digits. They belong to no split, so a model may have
+trained on some.
 
-The LSTM is an encoder and decoder, and the transformer a two-block encoder. Neither reads back its own digits, and a
-far larger budget would improve both.
+## Addition
+
+{sums}
+## Multiplication
+
+{products}{left_out if earlier else ""}
+## What the rows are given
+
+The budget is {_BUDGET_MINUTES} minutes on one core, or less where a recipe is done sooner. Times are from the cards, on
+shared machines that differ up to threefold in speed. A layout says which digits belong together: by shared positions, a
+shared cell, or [a scan's passes](../scan.md#what-is-given-and-what-is-learned).
+
+The [rivals](../rivals.md) are `coupled.add`, `scratchpad.multiply` and `neural_gpu.*`. `decoder.add` is the control:
+`coupled.add` with ordinary positions. `lstm.mul7` and `transformer.mul7` are small baselines that write all digits at
+once, and use a fraction of the budget.
+
+## Add a row of your own
+
+In a clone, this adds a run of yours, or a file of a [language model's replies](../language_models.md), to this page:
+
+```sh
+arith-zoo reproduce leaderboard --add=replies.jsonl --name="My model" --given="text from the web"
+```
+
+The file gets each cell of which it answers every problem. These commands write the problems; `--task=multiply` gives the
+products, and any `--format` will do.
+
+```sh
+arith-zoo export --task=add --lengths={",".join(map(str, cells.LENGTHS))} --split=test --format=chat > problems.jsonl
+{chr(10).join(f"arith-zoo export --task=add --hard={each} --format=chat >> problems.jsonl" for each in cells.HARD_LENGTHS)}
+```
 """
+
+
+def _draw(rows: list[Row], figure: "Figure") -> None:
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, operation, title in zip(panels, cells.OPERATIONS, ("Addition", "Multiplication"), strict=True):
+        models = {label: runs for label, runs in _by_model(rows, operation).items() if not label.startswith(_UNDRAWN)}
+        # Several lines lie at 100%, so each has a marker of its own, and the earlier ones are larger.
+        for rank, ((label, runs), marker) in enumerate(zip(models.items(), cycle("osD^vP*X"))):
+            found = {digits: each for digits in cells.LENGTHS if (each := _accuracies(runs, str(digits)))}
+            size = max(3, 13 - 1.3 * rank)
+            (line,) = axes.plot(list(found), list(map(median, found.values())), marker=marker, ms=size, label=label)
+            low, high = (list(map(end, found.values())) for end in (min, max))
+            axes.fill_between(list(found), low, high, color=line.get_color(), alpha=0.2, lw=0)
+        axes.set(title=title, xlabel="digits of each operand", xscale="log", ylim=(-5, 105))
+        axes.set_xticks(cells.LENGTHS, list(map(str, cells.LENGTHS)))
+        axes.minorticks_off()
+        if models:
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3, fontsize=9, frameon=False)
+    panels[0].set(ylabel="right answers, %")
 
 
 LEADERBOARD = Experiment(
     "leaderboard",
-    "One leaderboard: every method on the same multiplications",
+    "One leaderboard: every method on the same sums and products",
     _measure,
     _page,
     published=tuple(name for name in _GIVEN if name in RECIPES),
     trained={
-        "lstm.mul7": SequenceRecipe("lstm.multiply", epochs=30, highest=_BOARD.highest, short_share=0.2),
+        **{each.name: each for each in RIVALS},
+        # An example of the control is one problem, where coupled.add's is four.
+        "decoder.add": replace(
+            _COUPLED, name="decoder.add", coupled=False, epochs=6, epoch_examples=25_600, batch_size=32
+        ),
+        "lstm.mul7": SequenceRecipe("lstm.multiply", epochs=30, **_SHORT),
         "transformer.mul7": SequenceRecipe(
-            "transformer.multiply",
-            epochs=10,
-            hidden_units=64,
-            learning_rate=0.003,
-            highest=_BOARD.highest,
-            short_share=0.2,
+            "transformer.multiply", epochs=10, hidden_units=64, learning_rate=0.003, **_SHORT
         ),
     },
+    seeds=(0, 1, 2),
+    one_seed=("scratchpad.multiply", "neural_gpu.multiply", "decoder.add", "lstm.mul7", "transformer.mul7"),
+    draw=_draw,
 )

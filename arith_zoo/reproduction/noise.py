@@ -1,5 +1,6 @@
 """Table II and Figure 7 of Nollet, Lefort and Armetta: noise in the cells that a step does not read."""
 
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,14 +25,20 @@ _REASONS = {
     BETTER: "probably our decaying learning rate",
     NOT_REPRODUCED: "noise also hits cells that always hold 0, by which our network seems to tell the step",
 }
+_READINGS = {"{}%": False, "{}%, zeros spared": True}
+"""By the key of its results: whether it spares the cells that always hold 0."""
 _PAIRS = 4096
 _SHOWN = {"A multiplication step": 9, "An addition step": 31}
 
 
-def with_noise(trace: Trace, step: int, share: float, rng: np.random.Generator) -> Array:
-    """The boards before `step`, with `share` of the filled cells that it does not read redrawn from 0..9."""
+def with_noise(trace: Trace, step: int, share: float, rng: np.random.Generator, spare_zeros: bool = False) -> Array:
+    """The boards before `step`, with `share` of the filled cells that it does not read redrawn from 0..9.
+
+    `spare_zeros` leaves alone the cells that hold 0 in every problem.
+    """
     boards = trace.before(step)
-    redrawn = (boards != BLANK) & ~trace.read_by(step) & (rng.random(boards.shape) < share)
+    spared = trace.read_by(step) | (spare_zeros & (trace.board == 0).all(axis=0))
+    redrawn = (boards != BLANK) & ~spared & (rng.random(boards.shape) < share)
     return np.where(redrawn, rng.integers(10, size=boards.shape, dtype=np.int8), boards)
 
 
@@ -45,28 +52,31 @@ def _measure(folder: Path) -> Row:
     )
     trace = _TASK.trace(*distinct_pairs(rng, _PAIRS, _TASK.highest, "test"))
     row: Row = {"shown": []}
-    for level in _PAPER:
+    for (key, spare_zeros), level in product(_READINGS.items(), _PAPER):
         wrong = 0
         for step in range(_TASK.steps):
-            boards = with_noise(trace, step, level / 100, rng)
+            boards = with_noise(trace, step, level / 100, rng, spare_zeros)
             written, due = write(boards), trace.written(step)
             wrong += int((written != due).any(axis=(1, 2)).sum())
-            if level == 100 and step in _SHOWN.values():
+            if level == 100 and not spare_zeros and step in _SHOWN.values():
                 row["shown"].append([each[0].tolist() for each in (boards, written, due)])
-        row[f"{level}%"] = [wrong, _PAIRS * _TASK.steps]
+        row[key.format(level)] = [wrong, _PAIRS * _TASK.steps]
     return row
 
 
 def _page(rows: list[Row]) -> str:
     table = []
     for level, paper in _PAPER.items():
-        wrong = pooled(rows, f"{level}%")
-        table.append([f"{level}%", f"{paper}%", accuracy(wrong), judged(1 - paper / 100, wrong, _REASONS)])
+        table.append([f"{level}%", f"{paper}%"])
+        for key in _READINGS:
+            wrong = pooled(rows, key.format(level))
+            table[-1] += [accuracy(wrong), judged(1 - paper / 100, wrong, _REASONS)]
     return f"""\
 Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs. Each filled cell that the written
-method does not read at that step is redrawn from 0..9 with the given chance.
+method does not read at that step is redrawn from 0..9 with the given chance. Some cells hold 0 in every problem, such
+as the operands' first three. The paper does not say whether they get noise, so both readings are here.
 
-{markdown_table(["Noise", "Paper", "Ours", "Verdict"], table)}
+{markdown_table(["Noise", "Paper", "Ours", "Verdict", "Ours, sparing the zeros", "Verdict"], table)}
 The figure shows the first of those pairs at full noise, whether or not the network is right on it.
 """
 

@@ -26,11 +26,10 @@ def planned(
     experiment: Experiment, parent: Path, seeds: Sequence[str] | None, settings: Sequence[str]
 ) -> dict[Path, Recipe]:
     """The experiment's runs by folder, a whole seed at a time."""
-    plan = {}
-    for seed in seeds or experiment.seeds:
-        for label in experiment.trained:
-            recipe = _recipe(experiment, label, seed, settings)
-            plan[parent / label / f"seed-{vars(recipe)['seed']}"] = recipe
+    plan, asked = {}, [(label, seed) for seed in seeds or [] for label in experiment.trained]
+    for label, seed in asked or experiment.usual_runs():
+        recipe = _recipe(experiment, label, seed, settings)
+        plan[parent / label / f"seed-{vars(recipe)['seed']}"] = recipe
     return plan
 
 
@@ -50,7 +49,7 @@ def earlier_runs(experiment: Experiment, out: Path, settings: Sequence[str]) -> 
     """The stored rows of trained runs. They took hours, so they stay until the same run is measured again."""
     stored, path = read(experiment, out), _results(experiment, out)
     with reading(path if stored else Path()):
-        rows = [row for row in stored if not row["published"]]
+        rows = [row for row in stored if not (row["published"] or row.get("added"))]
         made = [recipes.FAMILIES[row["family"]](**row["recipe"]) for row in rows]
     for row, recipe in zip(rows, made, strict=True):
         if row["label"] not in experiment.trained or recipe != _recipe(experiment, row["label"], row["seed"], settings):
@@ -82,10 +81,24 @@ def record(experiment: Experiment, out: Path, plan: dict[Path, Recipe], settings
             rows.append(_measured(experiment, name, store.locate(name), published=True))
     for folder, recipe in plan.items():
         if (folder / CARD).exists() and runs.is_finished(recipes.entry(recipe), folder):
+            if any(row["published"] and row["weights_sha256"] == store.card(folder).weights_sha256 for row in rows):
+                continue
             rows.append(_measured(experiment, folder.parent.name, folder, published=False))
     labels = list(dict.fromkeys([*experiment.published, *experiment.trained]))
     latest = {(labels.index(row["label"]), row["seed"] or 0): row for row in rows}
-    lines = (json.dumps({"format_version": FORMAT_VERSION, **latest[key]}) + "\n" for key in sorted(latest))
+    added = [row for row in read(experiment, out) if row.get("added")]
+    return _write(experiment, out, [*(latest[key] for key in sorted(latest)), *added])
+
+
+def add(experiment: Experiment, out: Path, rows: list[Row]) -> str:
+    """Store a user's rows, in place of any that they added under that name for that operation, and give the page."""
+    new = {(row["label"], row["operation"]) for row in rows}
+    kept = [row for row in read(experiment, out) if (row["label"], row.get("operation")) not in new]
+    return _write(experiment, out, [*kept, *rows])
+
+
+def _write(experiment: Experiment, out: Path, rows: list[Row]) -> str:
+    lines = (json.dumps({"format_version": FORMAT_VERSION, **row}) + "\n" for row in rows)
     write_text(_results(experiment, out), "".join(lines))
 
     rows = read(experiment, out)

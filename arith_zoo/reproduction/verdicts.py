@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from arith_zoo.core.metrics import Rate
 
 REPRODUCED, BETTER, NOT_REPRODUCED = "reproduced", "better", "not reproduced"
+TOO_LITTLE_EVIDENCE = "too little evidence"
 NOT_RUN = "not run"
 
 _SLACK = 1.5
 """On the odds of an error. The papers give one run each and no interval, so some is due."""
+_WIDEST_INTERVAL = 0.05
+"""A wider one would agree with almost any figure."""
 
 
 def verdict(paper_error: float, ours: Rate) -> str:
@@ -17,7 +20,7 @@ def verdict(paper_error: float, ours: Rate) -> str:
         return NOT_REPRODUCED
     if paper_error * (1 - high) > _SLACK * high * (1 - paper_error):
         return BETTER
-    return REPRODUCED
+    return REPRODUCED if high - low <= _WIDEST_INTERVAL else TOO_LITTLE_EVIDENCE
 
 
 def judged(paper_error: float, ours: Rate, reasons: Mapping[str, str]) -> str:

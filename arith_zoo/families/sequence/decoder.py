@@ -1,6 +1,5 @@
 """A decoder-only transformer. Its layers are wired three ways: for a whole text, for training, and token by token."""
 
-from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -64,7 +63,9 @@ class Decoder(Method):
         return ops.stack(ops.split(projected, self._recipe.heads, axis=-1), axis=1)
 
     def _block(self, block: int, x: Tensor, keys: Tensor, values: Tensor, visible: Tensor) -> Tensor:
-        layer: Callable[[str], Any] = lambda name: self._layers[f"{name}_{block}"]  # noqa: E731
+        def layer(name: str) -> keras.Layer:
+            return self._layers[f"{name}_{block}"]
+
         scores = ops.einsum("bhqu,bhku->bhqk", self._heads("query", block, x) * self._recipe.head_units**-0.5, keys)
         weights = ops.softmax(ops.where(ops.expand_dims(visible, 1), scores, _HIDDEN))
         attended = ops.einsum("bhqk,bhku->bhqu", weights, values)

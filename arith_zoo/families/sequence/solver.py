@@ -16,6 +16,7 @@ from arith_zoo.runtime.saved_model import Endpoint, checked, digit_rows
 from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks.task import read_parts
 
+_LEAST_WIDTH = 8
 _PROBLEMS_A_BATCH = 16
 """A larger batch falls out of the processor's cache."""
 
@@ -27,9 +28,9 @@ class RivalSolver(Solver):
         self._solve = compile_function(method.model, lambda a, b: method.solve(a[:, ::-1], b[:, ::-1])[:, ::-1])
 
     def _width(self, *lengths: int) -> int:
-        """Rounded up by at most a quarter, since each width is compiled anew."""
-        digits = max(*lengths, self._method.least_width)
-        step = 1 << max(0, digits.bit_length() - 3)
+        """Rounded up to 8, 12, 16, 24 and so on, since each width is compiled anew."""
+        digits = max(*lengths, self._method.least_width, _LEAST_WIDTH)
+        step = 1 << (digits.bit_length() - 2)
         return min(-(-digits // step) * step, self._longest)
 
     def _by_rows(self, columns: Columns, solve: Callable[[Array, Array], Array]) -> list[Answer]:

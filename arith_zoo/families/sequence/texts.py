@@ -72,7 +72,7 @@ class Text(ABC):
 
     def example(self, a: int, b: int) -> tuple[str, str]:
         x, y = (to_text(each, self._recipe.base)[::-1] for each in (a, b))
-        a_width, b_width = self.widths(_Python, len(x), len(y))
+        a_width, b_width = self.widths(np, len(x), len(y))
         return f"^{x:0<{a_width}}{TOKENS[self.sign]}{y:0<{b_width}}=", self.completion(a, b, a_width) + "$"
 
     def advance(self, xp: Any, cursor: Cursor, token: Tensor) -> tuple[Cursor, Tensor]:
@@ -102,12 +102,6 @@ class Text(ABC):
                 start = np.clip(rng.integers(-room // 16, room + room // 16), 0, room - 1)
                 positions[..., level] += start[:, None]
         return np.asarray(positions)
-
-
-class _Python:
-    """NumPy's maximum is slow on single numbers."""
-
-    maximum = staticmethod(max)
 
 
 class Sum(Text):

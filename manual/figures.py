@@ -1,20 +1,26 @@
 """The manual's pictures, from the results and the published weights."""
 
+import tempfile
 from itertools import groupby, product
 from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from selenium.webdriver import ActionChains, Keys
 
 import arith_zoo
 from arith_zoo.display.animation import write_gif
 from arith_zoo.entries import store
 from arith_zoo.families.grid.locality import reach_of
+from arith_zoo.playground.building import write_site
 from arith_zoo.tasks.built_in import GRID_TASKS
+from benchmarks import browsers
 from manual import results
 
 FOLDER = results.DOCS / "figures"
+_SCREEN = {"width": 1180, "height": 660}
 
 
 def accuracy_by_length() -> Figure:
@@ -60,8 +66,18 @@ def inputs_kept() -> Figure:
     return figure
 
 
+def playground() -> None:
+    with tempfile.TemporaryDirectory() as folder, browsers.start("chromium") as browser:
+        browser.browsing_context.set_viewport(context=browser.current_window_handle, viewport=_SCREEN)
+        browser.get(f"{write_site(Path(folder)).as_uri()}#problem=28*83&network=mul7.end_to_end&beside=scan.multiply")
+        browsers.wait_for_playground(browser)
+        ActionChains(browser).send_keys(*[Keys.RIGHT] * 8).perform()
+        browser.save_screenshot(FOLDER / "playground.png")
+
+
 def draw() -> None:
     FOLDER.mkdir(exist_ok=True)
     for make in (accuracy_by_length, inputs_kept):
         make().savefig(FOLDER / f"{make.__name__}.png", dpi=100)
     write_gif(arith_zoo.load("mul7.active").trace(2873, 1946), FOLDER / "mul7.gif")
+    playground()

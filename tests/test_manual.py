@@ -79,6 +79,7 @@ def test_a_pages_examples_run(page, cli, data_dir, tmp_path, monkeypatch):
 
 def test_commands_too_long_to_run_have_valid_flags():
     lines = [line for page in PAGES + CARDS for block in blocks(page, "sh") for line in block.splitlines()]
+    lines = [line.removeprefix(".venv/bin/") for line in lines]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("arith-zoo")]
     for command in commands:
         COMMANDS[command[0]].define(values := flags.FlagValues())

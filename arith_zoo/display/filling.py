@@ -37,7 +37,7 @@ def fill(sheet: Sheet, moment: Moment) -> Iterator[FilledLine]:
         for spot in line.spots:
             left = cells[-1] if cells else None
             leading = left is None or left.faint or not left.text or not left.has("lead")
-            cells.append(spot and _filled(sheet, spot, moment, about, leading))
+            cells.append(_filled(sheet, spot, moment, about, leading) if spot else None)
         is_wrong = any(each.wrong or (each.corner and each.corner.wrong) for each in cells if each)
         heading, label, shown = (work_out(each, about, sheet.base) for each in (line.heading, line.label, line.shown))
         yield FilledLine(line, heading, label, cells, not (shown or is_wrong))
@@ -47,7 +47,7 @@ def _filled(sheet: Sheet, spot: Spot, moment: Moment, about: list[int], leading:
     is_early = spot.after is not None and moment.board[spot.after] == BLANK
     digit, styles = BLANK if is_early else int(moment.board[spot.place]), spot.style.split()
     faint = digit == 0 and ("carry" in styles or ("lead" in styles and leading))
-    corner = spot.corner and _filled(sheet, spot.corner, moment, about, False)
+    corner = _filled(sheet, spot.corner, moment, about, False) if spot.corner else None
     return Filled(spot, _symbol(sheet, spot, digit, about), faint, moment.is_wrong(spot.place), corner)
 
 

@@ -21,7 +21,8 @@ _RECIPES = {
 
 
 def _measure(folder: Path) -> Row:
-    solver, row = store.load(folder), {}
+    solver = store.load(folder)
+    row: Row = {}
     for bits in _BITS:
         found = counts(measure(solver, Selection(_PROBLEMS, "test", digits=(bits,))))
         row |= {f"{metric} {bits}": each for metric, each in found.items()}

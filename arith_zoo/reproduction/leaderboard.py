@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -41,7 +42,7 @@ _UNDRAWN = ("lstm.", "transformer.", "circuit.", "add7.uniform", "mul7.uniform",
 _PLAIN_TEXT = re.compile(r"[^\W_][\w ,./+-]{0,59}")
 
 _COUPLED = RIVALS[0]
-_SHORT = {"highest": BOARD_TASKS["mul7"].highest, "short_share": 0.2}
+_baseline = partial(SequenceRecipe, highest=BOARD_TASKS["mul7"].highest, short_share=0.2)
 
 
 def _measure(folder: Path) -> Row:
@@ -125,10 +126,15 @@ def _page(rows: list[Row]) -> str:
     sums, products = (_table(rows, operation) for operation in cells.OPERATIONS)
     earlier = ", ".join(sorted({f"`{row['label']}`" for row in rows if "cells" not in row}))
     left_out = f"\nThe stored results of {earlier} are of other problems, and are left out. `--retrain` renews them.\n"
+    asked = [
+        f"--lengths={','.join(map(str, cells.LENGTHS))} --split=test",
+        *map("--hard={}".format, cells.HARD_LENGTHS),
+    ]
+    exports = "\n".join(f"arith-zoo export --task=add {each} --format=chat >> problems.jsonl" for each in asked)
     return f"""\
 Each cell is the percentage of right answers, rounded down, where both operands have that many digits. Every model meets
-the same test problems, and an empty cell has some that the model does not take. With several seeds, a cell is the median
-and the range. Among 200 problems, a figure near 50 is good to 7 points either way, and 100 means at least 98.
+the same test problems, and an empty cell has some that the model does not take. With several seeds, a cell is the
+median and the range. Among 200 problems, a figure near 50 is good to 7 points either way, and 100 means at least 98.
 
 The [hard cases](../evaluation.md) have at most 3 and at most 20 digits. They belong to no split, so a model may have
 trained on some.
@@ -157,12 +163,11 @@ In a clone, this adds a run of yours, or a file of a [language model's replies](
 arith-zoo reproduce leaderboard --add=replies.jsonl --name="My model" --given="text from the web"
 ```
 
-The file gets each cell of which it answers every problem. These commands write the problems; `--task=multiply` gives the
-products, and any `--format` will do.
+The file gets each cell of which it answers every problem. These commands write the problems; `--task=multiply` gives
+the products, and any `--format` will do.
 
 ```sh
-arith-zoo export --task=add --lengths={",".join(map(str, cells.LENGTHS))} --split=test --format=chat > problems.jsonl
-{chr(10).join(f"arith-zoo export --task=add --hard={each} --format=chat >> problems.jsonl" for each in cells.HARD_LENGTHS)}
+{exports}
 ```
 """
 
@@ -198,10 +203,8 @@ LEADERBOARD = Experiment(
         "decoder.add": replace(
             _COUPLED, name="decoder.add", coupled=False, epochs=6, epoch_examples=25_600, batch_size=32
         ),
-        "lstm.mul7": SequenceRecipe("lstm.multiply", epochs=30, **_SHORT),
-        "transformer.mul7": SequenceRecipe(
-            "transformer.multiply", epochs=10, hidden_units=64, learning_rate=0.003, **_SHORT
-        ),
+        "lstm.mul7": _baseline("lstm.multiply", epochs=30),
+        "transformer.mul7": _baseline("transformer.multiply", epochs=10, hidden_units=64, learning_rate=0.003),
     },
     seeds=(0, 1, 2),
     one_seed=("scratchpad.multiply", "neural_gpu.multiply", "decoder.add", "lstm.mul7", "transformer.mul7"),

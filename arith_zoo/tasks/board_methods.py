@@ -2,6 +2,7 @@
 cells are the network's only step counter."""
 
 from collections.abc import Callable
+from typing import Any
 
 from arith_zoo.core.digits import Array
 from arith_zoo.tasks.worksheet import Worksheet
@@ -9,7 +10,7 @@ from arith_zoo.tasks.worksheet import Worksheet
 Algorithm = Callable[[Worksheet], None]
 
 
-def _write_column(sheet: Worksheet, carries: int, row: int, place: int, total: Array | int) -> None:
+def _write_column(sheet: Worksheet, carries: int, row: int, place: int, total: Any) -> None:
     sheet.write(row, place, total % sheet.base)
     sheet.write(carries, place + 1, abs(total // sheet.base))
     sheet.end_step()

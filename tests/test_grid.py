@@ -124,10 +124,11 @@ def test_a_board_that_never_settles_gives_none():
 
 def test_show_draws_the_board_and_marks_a_wrong_cell(cli):
     assert cli("solve", "987+65", "--model=grid.add", "--show").out.splitlines() == [
-        "   1 a           0  9  8  7",
-        "     b           0  0  6  5",
-        "     carry       0  1  1  1  0",
-        "     sum        (1)(0)(5)(2)",
+        "        0  9  8  7",
+        "+       0  0  6  5",
+        "       ---------------",
+        "carry      1  1  1",
+        "=      (1)(0)(5)(2)",
         "4 steps, all right; the answer is in (parentheses)",
         "1052",
     ]

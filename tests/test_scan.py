@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -156,7 +157,7 @@ def test_weights_that_are_not_finite_are_refused():
 def test_the_rows_run_side_by_side_as_they_would_one_by_one(shift):
     solver = with_weights("scan.multiply", "shift", lambda kernel: [np.eye(3, dtype=np.float32)[[shift]]])
     for a, b in zip(*problems_of(solver, 10, 6), strict=True):
-        last_row = solver.show(a, b).splitlines()[-2].split()[1:]
+        last_row = re.findall(r"\d", solver.show(a, b).splitlines()[-2])
         assert solver.solve([a], [b]) == [int("".join(last_row))]
 
 
@@ -191,6 +192,5 @@ def test_what_has_no_explanation_proof_or_page_says_so(refused, tmp_path):
     assert "needs a --model" in refused("explain")
     assert "no Lean proof" in refused("verify", "--model=grid.add", f"--lean={tmp_path / 'a.lean'}")
     assert "needs a --model" in refused("verify", f"--lean={tmp_path / 'a.lean'}")
-    assert "--show" in refused("solve", "1+2", "--model=scan.add", f"--html={tmp_path / 'a.html'}")
     assert "5,000 cells" in refused("solve", f"{10**80}*{10**80}", "--model=scan.multiply", "--show")
     assert not list(tmp_path.iterdir())

@@ -54,14 +54,14 @@ def test_lean_accepts_each_published_scan_and_gives_its_digits(name, cli, tmp_pa
     assert answers(done.stdout) == ours
 
 
-@pytest.mark.parametrize(("name", "figure"), [("scan.add", 1), ("scan.short_divide", 3), ("scan.multiply", 3)])
+@pytest.mark.parametrize(("name", "figure"), [("scan.add", 1), ("scan.short_divide", 3), ("scan.multiply", 1)])
 def test_lean_refuses_one_changed_entry(name, figure, tmp_path):
-    """Figure 1 of an entry is in its digit, and figure 3 in its message."""
+    """Figure 1 of an entry is in its digit, and figure 3 in its message. The last row has no synonyms to swap."""
     text = arith_zoo.load(name).lean()
-    numeral = re.findall(r"(?:\d{4}_){10,}\d{4}", text)[1]
+    numeral = re.findall(r"(?:\d{4}_){10,}\d{4}", text)[-1]
     place = 5 * 4 + figure
     changed = numeral[:place] + str((int(numeral[place]) + 1) % 10) + numeral[place + 1 :]
-    done = lean(tmp_path / "proof.lean", text.replace(numeral, changed, 1))
+    done = lean(tmp_path / "proof.lean", changed.join(text.rsplit(numeral, 1)))
     assert done.returncode == 1 and "decide" in done.stdout and AXIOMS not in done.stdout
 
 

@@ -1,4 +1,4 @@
-"""The runs in tests/stored were written by the release that brought each format in. Never write them again."""
+"""The samples in tests/stored were written by the release that brought each format in. Never write them again."""
 
 import shutil
 
@@ -39,3 +39,14 @@ def test_a_run_of_a_users_task_and_network_still_opens():
 def test_a_checkpoint_names_its_variables(tiny_run):
     with np.load(tiny_run / "checkpoint.npz") as stored:
         assert stored["hidden_1/kernel"].shape == (280, 16) and "optimizer/hidden_1_kernel_momentum" in stored
+
+
+def test_a_prepared_text_dataset_still_loads(tmp_path):
+    import tensorflow_datasets as tfds
+
+    import arith_zoo.datasets
+
+    folder = shutil.copytree(STORED / "datasets", tmp_path / "data")
+    pairs = tfds.load("arith_text/add_plain", split="test", as_supervised=True, data_dir=folder, download=False)
+    stored = {(prompt.decode(), completion.decode()) for prompt, completion in tfds.as_numpy(pairs)}
+    assert stored == {tuple(each.values()) for each in arith_zoo.text_examples("add", split="test", count=20)}

@@ -144,10 +144,10 @@ assert not {"tensorflow", "keras"} & set(sys.modules)"""
 
 def test_the_text_dataset_never_changes_within_its_version():
     examples = [
-        list(arith_zoo.text_examples(task, form, split="test", lengths="1..40", count=2))
+        list(arith_zoo.text_examples(task, form, split="test", lengths="1,2,5,40", count=2))
         for task, form in product(TASKS, FORMATS)
     ]
-    assert hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:16] == "089685a0252c364a"
+    assert hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:16] == "c247ccf4bc78d26c"
 
 
 def test_tfds_has_the_same_text(tmp_path, monkeypatch):

@@ -80,6 +80,8 @@ def _text(values: flags.FlagValues) -> None:
     with _lines(values, ".jsonl") as file:
         longest = exporting.write_examples(task, selections, file)
         if harness:
+            # The harness reads every task file under a folder, so the file usually gets a new one.
+            harness.parent.mkdir(parents=True, exist_ok=True)
             write_text(harness, harness_task(task, data, longest))
     _say_command(values, selections[0])
     backwards = ["--reversed=answer"] if task.format == "reversed" else []

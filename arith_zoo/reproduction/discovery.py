@@ -81,7 +81,8 @@ def _page(rows: list[Row]) -> str:
     return f"""\
 Each row is [`scan.multiply`](../scan.md) with one change. To save time the runs are in base {recipe["base"]}, and get
 one attempt of {recipe["epochs"]} epochs, so a failure here may only be slowness. The last row is in base 10, where some
-inputs are far rarer, and has 400 rounds. The plain table has ten times the learning rate.
+inputs are far rarer, and has 400 rounds. The plain table has ten times the learning rate. Times are on a core that
+other work shared.
 
 {markdown_table(header, table)}
 The errors are over all seeds: for each, 100,000 test problems of 5 by 5 digits and 1,000 of {_LONG} by {_LONG}. The

@@ -74,6 +74,9 @@ class TextTask:
 
     def examples(self, selections: Sequence[Selection]) -> Iterator[Example]:
         for selection in selections:
+            if self.format == "scratchpad":
+                # One problem shows a scratchpad too long, well before a whole batch of them is drawn.
+                list(map(self.example, *(each[:1] for each in next(selection.sample(1).batches(self.domain)))))
             for columns in selection.batches(self.domain):
                 yield from map(self.example, *columns)
 

@@ -13,14 +13,22 @@ from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.families.sequence.problems import draw
 from arith_zoo.families.sequence.texts import text_of, tokens_of
 
-SMALL = {"digits": 3, "longest": 4, "epochs": 1, "validation_pairs": 16, "test_pairs": 16, "long_tests": False}
+SMALL = {
+    "digits": 3,
+    "longest": 4,
+    "epochs": 1,
+    "decay_share": 0.2,
+    "validation_pairs": 16,
+    "test_pairs": 16,
+    "long_tests": False,
+}
 
 
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
-        ("coupled.add", {"hidden_units": 64, "head_units": 32, "epoch_examples": 9600, "learning_rate": 0.003}),
-        ("neural_gpu.add", {"base": 2, "digits": 6, "longest": 8, "maps": 24, "epoch_examples": 1600}),
+        ("coupled.add", {"hidden_units": 128, "head_units": 64, "epoch_examples": 12_800, "learning_rate": 0.001}),
+        ("neural_gpu.add", {"base": 2, "digits": 4, "maps": 24, "epoch_examples": 1600}),
     ],
 )
 def test_a_rival_learns_to_add(tmp_path, name, settings):

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, reduce
 from itertools import starmap
 from typing import Any
 
 import keras
 import numpy as np
 
-from arith_zoo.core.digits import Array
+from arith_zoo.core.digits import Array, Tensor
 
 Compiled = Callable[..., Any]
 
@@ -65,6 +65,14 @@ def compile_function(
             return keras.tree.map_structure(np.asarray, run(*inputs))
 
     return call
+
+
+def fold(step: Compiled, start: Any, inputs: Tensor) -> Any:
+    """`step(carried, each)` along the first axis of `inputs`, in a loop that can be both compiled and trained."""
+    if on_jax():
+        return keras.ops.scan(lambda carried, each: (step(carried, each), None), start, inputs)[0]
+    # XLA cannot compile the gradient of TensorFlow's loop while the batch's size is unknown, so it is unrolled.
+    return reduce(step, keras.ops.unstack(inputs), start)
 
 
 def call_back(function: Callable[[], object]) -> None:

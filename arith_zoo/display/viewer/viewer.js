@@ -61,8 +61,6 @@ class Viewer {
     part("every-cell").onchange = () => this.#layOut();
     part("paper").onclick = (event) => this.#offerChange(event.target.closest("td"));
     part("paper").onkeydown = (event) => event.key === "Enter" && this.#offerChange(this.#marked(".written").at(-1));
-    // A browser may put an old value back in the slider when its Back button returns to the page.
-    window.addEventListener("pageshow", () => this.root.isConnected && this.go(this.taken));
     new ResizeObserver(() => this.#fit()).observe(part("paper"));
     // On a phone the playground's form would leave the board below the screen.
     this.root.querySelector("nav").onclick = () => this.onChange && this.root.scrollIntoView({ block: "nearest" });

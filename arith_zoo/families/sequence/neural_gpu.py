@@ -11,6 +11,7 @@ from arith_zoo.core.digits import Array, Tensor, signed_digits
 from arith_zoo.families.sequence.method import Method, at, cross_entropy, lengths
 from arith_zoo.families.sequence.problems import Pair, bins
 from arith_zoo.families.sequence.recipes import NeuralGpuRecipe
+from arith_zoo.runtime.compiled import fold
 
 _BINS = 5
 _SATURATED = 0.9
@@ -110,9 +111,9 @@ class NeuralGpu(Method):
         def step(carried: Any, kept: Tensor) -> Any:
             state, inputs = self._step(carried[0], kept)
             saturation = sum(ops.sum(ops.relu(ops.abs(each) - _SATURATED) * on_tape) for each in inputs)
-            return (state * on_tape, carried[1] + saturation), None
+            return state * on_tape, carried[1] + saturation
 
-        (state, saturation), _ = ops.scan(step, (state, ops.zeros(())), masks)
+        state, saturation = fold(step, (state, ops.zeros(())), masks)
         error = cross_entropy(encoded[..., 2], self._layers["digit"](state), on_tape[..., 0])
         return error + saturation * ops.stop_gradient(_SATURATION_SHARE * error / (saturation + 1))
 

@@ -41,10 +41,6 @@ function button(text, changes) {
   return Object.assign(element("button", "", text), { type: "button", onclick: () => choose(changes) });
 }
 
-async function workOf(listed, problem) {
-  return new Work(listed, await loadNetwork(listed.name), problem);
-}
-
 // The viewer of the network that is chosen under `key`, or a sentence on why there is none.
 async function side(key, name, problem) {
   const listed = listedAs(name);
@@ -55,12 +51,9 @@ async function side(key, name, problem) {
     if (other) sentence.append(button(`Use ${other}`, { [key]: other }));
     return sentence;
   }
-  try {
-    await loadNetwork(name);
-  } catch {
-    return element("p", "refusal", `The weights of ${name} did not load. They belong in the folder networks.`);
-  }
-  const work = await workOf(listed, problem);
+  const network = await loadNetwork(name).catch(() => null);
+  if (!network) return element("p", "refusal", `The weights of ${name} did not load. They belong in the folder networks.`);
+  const work = new Work(listed, network, problem);
   const viewer = new Viewer(work.replay, (taken, place, digit) => {
     work.change(taken, place, digit);
     viewer.load(work.replay, taken + 1);
@@ -74,7 +67,7 @@ async function failuresOf(listed, others) {
   const found = [];
   for (const text of listed.failures) {
     const problem = parseProblem(text);
-    const isRight = async (each) => (await workOf(each, problem)).replay.outcome === "right";
+    const isRight = async (each) => new Work(each, await loadNetwork(each.name), problem).replay.outcome === "right";
     const rivals = others.filter((each) => each.operation === listed.operation);
     if (found.length === FAILURES_OFFERED || !rivals.every((each) => takes(each, problem))) continue;
     const outcomes = await Promise.all([listed, ...rivals].map(isRight));

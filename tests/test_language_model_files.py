@@ -48,6 +48,7 @@ def wrong(path, **flags):
         ("1 5 * 4 0 =", (15, "*", 40)),
         ("1+1=2\n3+4=7\n20+22=", (20, "+", 22)),
         ("Q: What is 1 plus 1? A: 2\n\nQ: What is 6 times 7? A:", (6, "*", 7)),
+        ("What is 5 \N{EN DASH} 3?", (5, "-", 3)),
         ("(6 * 7) = ?", (6, "*", 7)),
         ("In base 16: FF+A=", (255, "+", 10)),
         ("In base 12: What is B / 2? Answer below.", (11, "/", 2)),

@@ -13,7 +13,7 @@ from arith_zoo.core.operations import BY_SYMBOL, Operation
 MAX_NESTING = 100
 MAX_CHARACTERS = 1_000_000
 
-PLAIN_SIGNS = str.maketrans("\N{MULTIPLICATION SIGN}\N{DIVISION SIGN}\N{MINUS SIGN}", "*/-")
+PLAIN_SIGNS = str.maketrans("\N{MULTIPLICATION SIGN}\N{DIVISION SIGN}\N{MINUS SIGN}\N{EN DASH}", "*/--")
 
 _GRAMMAR = r"""
 ?sum: product | sum SIGN product -> operation

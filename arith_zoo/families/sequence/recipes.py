@@ -132,7 +132,7 @@ RIVALS = (
         "neural_gpu.multiply",
         digits=5,
         longest=100,
-        epochs=70,
+        epochs=45,
         epoch_examples=6400,
         batch_size=32,
         learning_rate=0.005,

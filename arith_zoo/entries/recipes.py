@@ -53,14 +53,27 @@ def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardReci
     ]
 
 
+_attending = partial(
+    TunedRecipe,
+    slots=8,
+    hidden_units=128,
+    last_units=96,
+    batch_size=256,
+    learning_rate=0.01,
+    decay_power=2,
+    weight_decay=0.002,
+    replay_share=0.3,
+)
+
 RECIPES: dict[str, Recipe] = {
     recipe.name: recipe
     for recipe in [
         *_three_methods("add7", hidden_layers=1, epochs=80),
         *_three_methods("mul7", hidden_layers=3, epochs=240),
-        TunedRecipe("mul7.best", task="mul7", epochs=1000, learning_rate=0.004, every_pair=True),
+        _attending("mul7.best", task="mul7", epochs=200, every_pair=True),
         BoardRecipe("sub7.active", task="sub7", hidden_layers=1, epochs=80, curiosity=0.5),
         TunedRecipe("div7.active", task="div7", epochs=120, test_pairs=50_000),
+        _attending("div7.best", task="div7", epochs=300),
         *(BrickRecipe(f"brick.{key}") for key, brick in BRICKS.items() if brick.constructed),
         LearnedBrickRecipe("brick.digit_multiply", epochs=10),
         LearnedBrickRecipe("brick.separator", epochs=40),

@@ -12,19 +12,20 @@ _FINAL_RATE_SHARE = 0.01
 
 
 class LateDecay(keras.optimizers.schedules.LearningRateSchedule):
-    """A constant rate that falls linearly to 1% over the last `decay_share` of the updates."""
+    """A constant rate that falls linearly to 1% over the last `decay_share` of the updates, or that to a `power`."""
 
-    def __init__(self, peak: float, updates: int, decay_share: float) -> None:
+    def __init__(self, peak: float, updates: int, decay_share: float, power: int = 1) -> None:
+        self._power = power
         self._peak = peak
         self._start = updates * (1 - decay_share)
         self._length = max(updates - self._start, 1)
 
     @classmethod
-    def of(cls, recipe: Any) -> "LateDecay":
+    def of(cls, recipe: Any, power: int = 1) -> "LateDecay":
         """From a recipe's learning_rate and decay_share, over its epochs, epoch_examples and batch_size."""
         updates = recipe.epochs * math.ceil(recipe.epoch_examples / recipe.batch_size)
-        return cls(recipe.learning_rate, updates, recipe.decay_share)
+        return cls(recipe.learning_rate, updates, recipe.decay_share, power)
 
     def __call__(self, step: Tensor) -> Tensor:
         progress = ops.clip((ops.cast(step, "float32") - self._start) / self._length, 0, 1)
-        return self._peak * (1 - (1 - _FINAL_RATE_SHARE) * progress)
+        return self._peak * (1 - (1 - _FINAL_RATE_SHARE) * progress) ** self._power

@@ -30,10 +30,14 @@ class BoardEntry(StepEntry[BoardRecipe, BoardTask]):
             measures["test, operands 0..999"] = Selection(count, "test", max_operand=999)
         return {**measures, "validation": Selection(math.ceil(count / 10), "validation")}
 
+    @property
+    def _widths(self) -> list[int]:
+        return self.recipe.widths
+
     def _usual_network(self) -> "keras.Model":
         from arith_zoo.families.board.networks import build_network
 
-        return build_network(self.task, self.recipe.widths, self.recipe.output, self.recipe.seed)
+        return build_network(self.task, self._widths, self.recipe.output, self.recipe.seed)
 
     def begin(self, bricks: Models) -> Any:
         from arith_zoo.families.board.trainer import BoardTrainer
@@ -56,6 +60,20 @@ class TunedEntry(BoardEntry):
         require(self.builder is None, "a tuned network", "the recipe's own MLP; mul7.active trains any network")
         pairs = math.prod(span.high - span.low + 1 for span in self.domain.spans)
         require(pairs <= MAX_PROBLEMS or not self.recipe.every_pair, "every_pair", f"off past {MAX_PROBLEMS:,} pairs")
+
+    @property
+    def parts(self) -> dict[str, str]:
+        if not self.recipe.slots:
+            return super().parts
+        learned = {"which cells each step reads, and what it writes": "learned"}
+        constructed = {"telling the step by the filled cells, and which cells it fills": "constructed"}
+        return {**learned, **constructed, "laying out the operands, the step loop, reading the answer": "wiring"}
+
+    @property
+    def _widths(self) -> list[int]:
+        from arith_zoo.families.board.attention import AttentionLearner
+
+        return AttentionLearner.plain_widths(self.task, self.recipe) if self.recipe.slots else self.recipe.widths
 
     @property
     def measures(self) -> dict[str, Selection]:

@@ -13,14 +13,16 @@ import numpy as np
 from keras import layers, ops
 
 from arith_zoo.core.digits import BLANK, Array, Tensor, one_hot
+from arith_zoo.families.board.learner import FIRST_BIAS, Learner, step_witnesses
+from arith_zoo.families.board.losses import sigmoid_loss
 from arith_zoo.families.board.networks import hidden_stack, seeded_kernels
+from arith_zoo.families.board.recipe import TunedRecipe
 from arith_zoo.runtime.encoding import encode
 from arith_zoo.tasks.board import BoardTask
 
 # Adam moves every weight about as fast, so an input's scale is its share of the learning. Chosen on validation pairs.
 _DIGIT_SCALE, _SIZE_SCALE, _STEP_SCALE = 0.5, 1 / 6, 10.0
 _SAMPLE = 20_000
-_FIRST_BIAS = -3.0
 
 
 def _features(task: BoardTask, digits: Tensor) -> Tensor:
@@ -32,22 +34,9 @@ def _features(task: BoardTask, digits: Tensor) -> Tensor:
     usual = one_hot(finished, task.alphabet).mean(axis=0)
     which = (encode(digits, task.alphabet) - usual) * ops.expand_dims(filled, -1)
     size = (ops.cast(digits, "float32") - finished.mean(axis=0, dtype=np.float32)) * filled
-    # One cell for each step tells whether the step is done; an operand's cell is always filled.
-    witnesses = [np.flatnonzero(task.layout.written_at == step)[-1] for step in range(-1, task.steps)]
-    done = ops.take(filled, np.array(witnesses, np.int32), axis=1)
+    done = ops.take(filled, step_witnesses(task), axis=1)
     which = ops.reshape(which, (-1, usual.size))
     return ops.concatenate([_DIGIT_SCALE * which, _SIZE_SCALE * size, _STEP_SCALE * (done[:, :-1] - done[:, 1:])], 1)
-
-
-def build_learner(task: BoardTask, widths: list[int], seed: int) -> keras.Model:
-    """A board's digits in, logits out."""
-    heads = math.prod(task.output_cells) + len(task.alphabet) * (int(digit_heads(task).max()) + 1)
-    *hidden, last = seeded_kernels(seed, len(widths) + 1)
-    digits = keras.Input(task.input_cells, dtype="int8")
-    x = hidden_stack(_features(task, digits), widths, hidden)
-    bias = keras.initializers.Constant(_FIRST_BIAS)
-    x = layers.Dense(heads, kernel_initializer=last, bias_initializer=bias, name="heads")(x)
-    return keras.Model(digits, _logits(task, x))
 
 
 def digit_heads(task: BoardTask) -> Array:
@@ -66,15 +55,31 @@ def _logits(task: BoardTask, heads: Tensor) -> Tensor:
     return ops.reshape(where, (-1, rows, columns, 1)) + what
 
 
-def input_map(task: BoardTask) -> Array:
-    """(one-hot inputs, features): the features of a board are its one-hot form times this."""
-    cells = math.prod(task.input_cells)
-    one_digit = np.where(np.eye(cells, dtype=bool)[:, None], task.alphabet[:, None], np.int8(BLANK))
-    return ops.convert_to_numpy(_features(task, one_digit))
+class DenseLearner(Learner):
+    """Its scores are the plain MLP's logits."""
 
+    def __init__(self, task: BoardTask, recipe: TunedRecipe) -> None:
+        self._task = task
+        one_digit = np.eye(math.prod(task.input_cells), dtype=bool)[:, None]
+        one_digit = np.where(one_digit, task.alphabet[:, None], np.int8(BLANK))
+        # The features of a board are its one-hot form times this.
+        self._input_map = ops.convert_to_numpy(_features(task, one_digit))
 
-def plain_weights(task: BoardTask, learner: keras.Model, inputs: Array) -> list[Array]:
-    """The weights of the plain MLP that computes what `learner` does. `inputs` is the task's `input_map`."""
-    first, *middle, kernel, bias = learner.get_weights()
-    kernel, bias = (ops.convert_to_numpy(_logits(task, each)).reshape(len(each), -1) for each in (kernel, bias[None]))
-    return [inputs @ first, *middle, kernel, bias[0]]
+        heads = math.prod(task.output_cells) + len(task.alphabet) * (int(digit_heads(task).max()) + 1)
+        *hidden, last = seeded_kernels(recipe.seed, recipe.hidden_layers + 1)
+        digits = keras.Input(task.input_cells, dtype="int8")
+        x = hidden_stack(_features(task, digits), recipe.widths, hidden)
+        bias = keras.initializers.Constant(FIRST_BIAS)
+        x = layers.Dense(heads, kernel_initializer=last, bias_initializer=bias, name="heads")(x)
+        self.model = keras.Model(digits, _logits(task, x))
+
+    def loss(self, target: Tensor, scores: Tensor) -> Tensor:
+        return sigmoid_loss(target, scores, self._task.alphabet)
+
+    def doubt(self, target: Tensor, scores: Tensor) -> Tensor:
+        return ops.max(ops.abs(ops.sigmoid(scores) - encode(target, self._task.alphabet)), (1, 2, 3))
+
+    def plain_weights(self) -> list[Array]:
+        first, *middle, kernel, bias = self.model.get_weights()
+        kernel, bias = (ops.convert_to_numpy(_logits(self._task, each)) for each in (kernel, bias[None]))
+        return [self._input_map @ first, *middle, kernel.reshape(len(kernel), -1), bias.ravel()]

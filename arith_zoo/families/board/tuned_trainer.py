@@ -1,19 +1,16 @@
 """How the best board networks are trained: in easier coordinates, and on hard operands as well as hard steps."""
 
-from functools import partial
-
 import keras
 import numpy as np
-from keras import ops
 
 from arith_zoo.core.digits import Array, Tensor, to_text
 from arith_zoo.core.splits import admitted
-from arith_zoo.families.board.losses import sigmoid_loss
+from arith_zoo.families.board.attention import AttentionLearner
 from arith_zoo.families.board.recipe import TunedRecipe
-from arith_zoo.families.board.reparameterisation import build_learner, input_map, plain_weights
+from arith_zoo.families.board.reparameterisation import DenseLearner
 from arith_zoo.runtime.compiled import compile_function, in_batches
-from arith_zoo.runtime.encoding import encode
 from arith_zoo.tasks.board import BoardTask
+from arith_zoo.training.schedule import LateDecay
 from arith_zoo.training.steps import StepTrainer
 from arith_zoo.training.trainer import Row
 
@@ -51,24 +48,24 @@ class TunedTrainer(StepTrainer):
     def __init__(self, recipe: TunedRecipe, task: BoardTask, network: keras.Model) -> None:
         super().__init__(recipe, task, network)
         self._task = task
-        self._hard_share = recipe.hard_share
-        self._input_map = input_map(task)
-        learner = build_learner(task, recipe.widths, recipe.seed)
-        self._state = _WithHardExamples(learner, task.highest)
+        self._hard_share, self._replay_share = recipe.hard_share, recipe.replay_share
+        self._learner = learner = (AttentionLearner if recipe.slots else DenseLearner)(task, recipe)
+        self._state = _WithHardExamples(learner.model, task.highest)
         digits = keras.Input(task.input_cells, dtype="int8")
         self.model = keras.Model(digits, self._state(digits))
-
-        def doubt(board: Tensor, target: Tensor) -> Tensor:
-            return ops.max(ops.abs(ops.sigmoid(learner(board)) - encode(target, task.alphabet)), (1, 2, 3))
-
-        self._doubt = compile_function(learner, doubt)
+        self._doubt = compile_function(learner.model, lambda board, target: learner.doubt(target, learner.model(board)))
+        rate = LateDecay.of(recipe, recipe.decay_power)
         # With Adam's usual long memory, a rare mistake at a loss near zero throws the weights about.
-        optimizer = keras.optimizers.AdamW(self.rate, weight_decay=recipe.weight_decay, beta_2=0.98, epsilon=1e-9)
-        optimizer.exclude_from_weight_decay(var_names=["bias"])
-        self.compile(optimizer, partial(sigmoid_loss, alphabet=task.alphabet))
+        optimizer = keras.optimizers.AdamW(rate, weight_decay=recipe.weight_decay, beta_2=0.98, epsilon=1e-9)
+        optimizer.exclude_from_weight_decay(var_names=["bias", "choice"])
+        self.compile(optimizer, learner.loss)
 
     def _multiply_out(self, *_: object) -> None:
-        self.network.set_weights(plain_weights(self._task, self._state.learner, self._input_map))
+        self.network.set_weights(self._learner.plain_weights())
+
+    def run_epoch(self, epoch: int) -> Row:
+        self._learner.begin_epoch(epoch)
+        return super().run_epoch(epoch)
 
     def callbacks(self) -> list[keras.callbacks.Callback]:
         return [keras.callbacks.LambdaCallback(on_epoch_end=self._multiply_out), self.active]
@@ -78,15 +75,16 @@ class TunedTrainer(StepTrainer):
         self._multiply_out()
 
     def _mixed(self, rng: np.random.Generator, fresh: Array, hard: Array, share: float) -> Array:
-        """`fresh`, with about `share` of it replaced by examples that differ from a hard one in one digit."""
+        """`fresh`, with about `share` of it replaced by examples that differ from a hard one in one digit at most."""
         count = fresh.shape[1]
         near = hard[:, rng.integers(hard.shape[1], size=count)]
         operand = rng.integers(2, size=count), np.arange(count)
         base = self._task.base
         place = base ** rng.integers(len(to_text(self._task.highest, base)), size=count)
         old_digit, new_digit = near[operand] // place % base, rng.integers(base, size=count)
-        near[operand] += (new_digit - old_digit) * place
-        replaced = (rng.random(count) < share) & admitted(near[0], near[1], "train", self._task.domain)
+        chance = rng.random(count)
+        near[operand] += (new_digit - old_digit) * place * (chance >= share * self._replay_share)
+        replaced = (chance < share) & admitted(near[0], near[1], "train", self._task.domain)
         return np.where(replaced, near, fresh)
 
     def draw(self, epoch: int) -> Array:

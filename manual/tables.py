@@ -71,7 +71,7 @@ def experiments() -> str:
 def other_boards() -> str:
     rows = [
         [_link(name), label, str(result.wrong)]
-        for name in ("mul7.best", "sub7.active", "div7.active")
+        for name in ("mul7.best", "div7.best", "div7.active", "sub7.active")
         for label, result in store.card(name).results.items()
         if label not in ("validation", "test, operands 0..999")
     ]

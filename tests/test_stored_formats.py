@@ -29,6 +29,14 @@ def test_an_unfinished_run_still_resumes(cli, stored, tmp_path, recipe, more):
     assert outcome.status == 0 and "Resuming after epoch 1 of 2" in outcome.err
 
 
+def test_a_run_of_the_best_multiplier_without_attention_still_resumes(cli, tmp_path):
+    run = shutil.copytree(STORED / "version_2" / "mul7.best", tmp_path / "run")
+    settings = (f"--set={each}" for each in [*SETTINGS, "last_units=2", "every_pair=0"])
+    outcome = cli("train", "--recipe=mul7.best", f"--out={run}", *settings)
+    assert outcome.status == 0 and "Resuming after epoch 1 of 2" in outcome.err
+    assert store.card(run).recipe.slots == 0
+
+
 def test_a_run_of_a_users_task_and_network_still_opens():
     solver = arith_zoo.load(STORED / "version_2" / "own", task=own_code.board)
     assert solver.name == "twice_board" and len(solver.solve([1], [2])) == 1

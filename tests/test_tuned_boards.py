@@ -7,35 +7,44 @@ import pytest
 from conftest import TINY
 
 import arith_zoo
-from arith_zoo.core.digits import one_hot
+from arith_zoo.core.digits import BLANK, one_hot
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import SPLITS, in_split
 from arith_zoo.entries import store
 from arith_zoo.entries.recipes import entry, resolve
 from arith_zoo.families.board.reparameterisation import digit_heads
+from arith_zoo.families.board.teacher_forcing import plain_layers
 from arith_zoo.tasks.built_in import BOARD_TASKS
 from arith_zoo.training.loop import run_training
 
-ENTRY = entry(resolve("mul7.best", [*TINY, "task=sub7", "epochs=1", "last_units=8", "hidden_layers=2", "every_pair=0"]))
+SETTINGS = [*TINY, "task=sub7", "epochs=1", "last_units=8", "hidden_layers=2"]
 
 
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    trainer, folder = ENTRY.begin({}), tmp_path_factory.mktemp("tuned")
+@pytest.fixture(scope="module", params=["div7.active", "div7.best"], ids=["dense", "attending"])
+def trained(request, tmp_path_factory):
+    tuned = entry(resolve(request.param, SETTINGS))
+    trainer, folder = tuned.begin({}), tmp_path_factory.mktemp("tuned")
     run_training(trainer, folder, "tuned", tensorboard=False, pause_after=math.inf)
-    return trainer, folder
+    return tuned, trainer, folder
 
 
 def test_the_saved_mlp_is_the_network_that_was_trained(trained):
-    trainer, _ = trained
-    boards, _ = BOARD_TASKS["sub7"].examples(*trainer.sampler.draw(0))
+    tuned, trainer, _ = trained
+    boards, targets = tuned.task.examples(*trainer.sampler.draw(0))
     learned = 1 / (1 + np.exp(-np.asarray(trainer.model(boards))))
-    assert np.allclose(trainer.network(one_hot(boards)), learned, rtol=1e-3, atol=1e-6)
+    saved = np.asarray(trainer.network(one_hot(boards)))
+    if tuned.recipe.slots:
+        # That learner scores only the step's own cells, in the board's order.
+        written = targets != BLANK
+        used = np.arange(2) < written.sum(axis=(1, 2))[:, None]
+        assert saved[~written].max() < 1e-8
+        saved, learned = saved[written], learned.reshape(-1, 2, 10)[used]
+    assert np.allclose(saved, learned, rtol=1e-3, atol=1e-6)
 
 
 def test_hard_examples_are_training_pairs_and_outlast_a_resume(trained):
-    trainer, folder = trained
-    run_training(resumed := ENTRY.begin({}), folder, "tuned", tensorboard=False, pause_after=math.inf)
+    tuned, trainer, folder = trained
+    run_training(resumed := tuned.begin({}), folder, "tuned", tensorboard=False, pause_after=math.inf)
     assert all(map(np.array_equal, resumed.network.get_weights(), trainer.network.get_weights()))
     a, b, _ = drawn = trainer.draw(1)
     assert (resumed.draw(1) == drawn).all() and (drawn != trainer.sampler.draw(1)).any()
@@ -64,7 +73,16 @@ def test_screening_changes_no_count():
 def test_the_best_multiplier_was_counted_on_every_pair():
     wrong = {split: store.card("mul7.best").results[f"every {split} pair"].wrong for split in SPLITS}
     assert sum(rate.n for rate in wrong.values()) == 3163**2
-    assert wrong["test"].share <= 1e-4
+    assert sum(rate.k for rate in wrong.values()) == 0
+
+
+@pytest.mark.parametrize(("name", "most_wrong"), [("mul7.best", 0), ("div7.best", 3)])
+def test_the_best_boards_are_plain_mlps_that_are_right_on_fresh_pairs(name, most_wrong):
+    solver = arith_zoo.load(name)
+    assert plain_layers(solver.model)
+    ((a, b),) = Selection(1000, "test", seed=7).batches(solver.domain)
+    right = map(solver.domain.operation.oracle, a, b)
+    assert sum(given != due for given, due in zip(solver.solve(a, b), right, strict=True)) <= most_wrong
 
 
 def test_the_best_multiplier_is_right_on_small_and_round_operands():

@@ -38,8 +38,9 @@ def define(values: flags.FlagValues) -> None:
 
 def run(values: flags.FlagValues) -> int:
     code = own.code(values, values.network)
-    recipe = recipes.changed(_chosen(values, code), values.set)
-    folder = user_path(values.out or f"runs/{recipe.name}")
+    usual = _chosen(values, code)
+    folder = user_path(values.out or f"runs/{usual.name}")
+    recipe = recipes.changed(runs.as_begun(usual, folder), values.set)
     try:
         (_one if values.seeds is None else _sweep)(values, recipe, code, folder)
     except (KeyboardInterrupt, OSError) as stop:

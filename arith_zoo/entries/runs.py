@@ -5,7 +5,7 @@ import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,11 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import drop_leftovers, parse_json, reading, replacing, write_json, write_text
 from arith_zoo.entries import provenance, store
 from arith_zoo.entries.card import BUILT_IN, CARD, Card, Result, weights_hash
+from arith_zoo.entries.recipes import DENSE_BEST
+from arith_zoo.families.board.recipe import TunedRecipe
 from arith_zoo.families.entry import Entry
 from arith_zoo.solving.measuring import measure
+from arith_zoo.training.recipe import Recipe
 
 FORMAT_VERSION = 2
 _LOCK = ".lock"
@@ -66,6 +69,16 @@ def stored_run(entry: Entry[Any], folder: Path) -> dict[str, Any] | None:
                 " choose another folder"
             )
     return record
+
+
+def as_begun(recipe: Recipe, folder: Path) -> Recipe:
+    """`recipe`, or the form that it had before attention, if the run or sweep in `folder` began with that."""
+    if isinstance(recipe, TunedRecipe) and recipe.slots:
+        for path in [*folder.glob(store.RUN), *folder.glob(f"seed-*/{store.RUN}")]:
+            with reading(path):
+                if "slots" not in parse_json(path.read_bytes(), FORMAT_VERSION)["recipe"]:
+                    return replace(DENSE_BEST, name=recipe.name, task=recipe.task, base=recipe.base)
+    return recipe
 
 
 def is_finished(entry: Entry[Any], folder: Path) -> bool:

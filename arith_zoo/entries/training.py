@@ -37,8 +37,9 @@ def train(
         raise InputError("give the task once: in place of the recipe, or as task= beside a recipe's name")
     name, task = (recipe, task) if isinstance(recipe, str) else (None, recipe)
     chosen = built_in.task(task) if task is not None or name is None else None  # type: ignore[arg-type]
-    entry = recipes.entry(recipes.with_settings(recipes.choose(name, chosen), settings), chosen, _builder(network))
-    folder = Path("runs", entry.name) if out is None else user_path(out)
+    usual = recipes.choose(name, chosen)
+    folder = Path("runs", usual.name) if out is None else user_path(out)
+    entry = recipes.entry(recipes.with_settings(runs.as_begun(usual, folder), settings), chosen, _builder(network))
     runs.train(entry, folder)
     return store.load(folder, chosen if entry.own_task else None)
 

@@ -12,8 +12,8 @@ from arith_zoo.core.trace import Trace
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.reproduction import methods
-from arith_zoo.reproduction.experiment import Experiment, Row, pooled
-from arith_zoo.reproduction.verdicts import BETTER, NOT_REPRODUCED, accuracy, judged
+from arith_zoo.reproduction.experiment import Experiment, Row, labelled, pooled
+from arith_zoo.reproduction.verdicts import accuracy, judged
 from arith_zoo.tasks.built_in import BOARD_TASKS
 
 if TYPE_CHECKING:
@@ -21,10 +21,7 @@ if TYPE_CHECKING:
 
 _TASK = BOARD_TASKS["mul7"]
 _PAPER = {0: 99.97, 25: 89.9, 50: 82.4, 75: 77.0, 100: 72.7}
-_REASONS = {
-    BETTER: "probably our decaying learning rate",
-    NOT_REPRODUCED: "noise also hits cells that always hold 0, by which our network seems to tell the step",
-}
+_MODELS = {"mul7.active": "Our settings", "mul7.active.literal": "The paper's literal settings"}
 _READINGS = {"{}%": False, "{}%, zeros spared": True}
 """By the key of its results: whether it spares the cells that always hold 0."""
 _PAIRS = 4096
@@ -64,20 +61,28 @@ def _measure(folder: Path) -> Row:
     return row
 
 
-def _page(rows: list[Row]) -> str:
+def _table(runs: list[Row]) -> str:
     table = []
     for level, paper in _PAPER.items():
         table.append([f"{level}%", f"{paper}%"])
         for key in _READINGS:
-            wrong = pooled(rows, key.format(level))
-            table[-1] += [accuracy(wrong), judged(1 - paper / 100, wrong, _REASONS)]
-    return f"""\
-Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs. Each filled cell that the written
-method does not read at that step is redrawn from 0..9 with the given chance. Some cells hold 0 in every problem, such
-as the operands' first three. The paper does not say whether they get noise, so both readings are here.
+            wrong = pooled(runs, key.format(level))
+            table[-1] += [accuracy(wrong), judged(1 - paper / 100, wrong, {})]
+    return markdown_table(["Noise", "Paper", "Ours", "Verdict", "Ours, sparing the zeros", "Verdict"], table)
 
-{markdown_table(["Noise", "Paper", "Ours", "Verdict", "Ours, sparing the zeros", "Verdict"], table)}
-The figure shows the first of those pairs at full noise, whether or not the network is right on it.
+
+def _page(rows: list[Row]) -> str:
+    tables = "".join(
+        f"## {title}\n\n{_table(runs)}\n" for label, title in _MODELS.items() if (runs := labelled(rows, label))
+    )
+    return f"""\
+Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs, from one seed. Each filled cell that the
+written method does not read at that step is redrawn from 0..9 with the given chance.
+
+Some cells hold 0 in every problem, such as the operands' first three, so a network never sees another digit there. The
+paper does not say whether they get noise, and both readings are here. The gap between them is what those cells cost.
+
+{tables}The figure shows the first of those pairs at full noise, whether or not the published network is right on it.
 """
 
 
@@ -105,6 +110,9 @@ NOISE = Experiment(
     _measure,
     _page,
     published=("mul7.active",),
-    trained={"mul7.active": methods.RECIPES["mul7.active"]},
+    trained={
+        "mul7.active": methods.RECIPES["mul7.active"],
+        "mul7.active.literal": methods.LITERAL.trained["mul7.active.literal"],
+    },
     draw=_draw,
 )

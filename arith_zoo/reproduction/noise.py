@@ -76,8 +76,8 @@ def _page(rows: list[Row]) -> str:
         f"## {title}\n\n{_table(runs)}\n" for label, title in _MODELS.items() if (runs := labelled(rows, label))
     )
     return f"""\
-Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs, from one seed. Each filled cell that the
-written method does not read at that step is redrawn from 0..9 with the given chance.
+Teacher-forced accuracy of `mul7.active` on every step of {_PAIRS:,} test pairs, from one seed. Each filled cell that
+the written method does not read at that step is redrawn from 0..9 with the given chance.
 
 Some cells hold 0 in every problem, such as the operands' first three, so a network never sees another digit there. The
 paper does not say whether they get noise, and both readings are here. The gap between them is what those cells cost.

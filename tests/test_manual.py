@@ -49,9 +49,9 @@ def test_stored_results_are_of_the_published_weights(name):
 
 
 def test_a_card_shows_failures_that_its_headline_sample_misses():
-    card = store.card("mul7.best")
-    page = (ROOT / "docs" / "cards" / "mul7.best.md").read_text(encoding="utf-8")
-    assert ("- First mistakes at step" in page) == any(result.wrong.k for result in card.results.values())
+    for name in store.names():
+        page = (ROOT / "docs" / "cards" / f"{name}.md").read_text(encoding="utf-8")
+        assert ("Where it does worst" in page) == any(result.wrong.k for result in store.card(name).results.values())
 
 
 def test_a_diagram_shows_each_brick_of_its_circuit():

@@ -1,6 +1,7 @@
 """The problem in a line or a prompt. Where it cannot be told for sure, it is refused and never guessed."""
 
 import re
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -39,7 +40,8 @@ class Expression(NamedTuple):
     """By Python's integers, to score with."""
 
 
-class Question(NamedTuple):
+@dataclass(slots=True)
+class Question:
     asked: tuple[int, str, int] | Expression
     rest: str
     """What follows as its answer, if anything does."""
@@ -53,7 +55,7 @@ def from_line(line: str, backwards: bool, own_signs: str = "") -> Question:
     question = from_prompt(asked, backwards, own_signs)
     if rest and question.rest:
         raise _unclear(line)
-    return question._replace(rest=rest[0]) if rest else question
+    return replace(question, rest=rest[0]) if rest else question
 
 
 def from_prompt(prompt: str, backwards: bool, own_signs: str = "") -> Question:

@@ -187,7 +187,8 @@ def _draw(rows: list[Row], figure: "Figure") -> None:
         axes.set_xticks(cells.LENGTHS, list(map(str, cells.LENGTHS)))
         axes.minorticks_off()
         if models:
-            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3, fontsize=9, frameon=False)
+            below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.16)}
+            axes.legend(**below, ncols=3, columnspacing=0.8, handletextpad=0.4, fontsize=8.5, frameon=False)
     panels[0].set(ylabel="right answers, %")
 
 

@@ -41,7 +41,8 @@ def headline() -> str:
         ("scan.divide", found, "100 by 50 digits", "", wrong("scan.divide", "100 by 50 digits")),
         ("mul7.active", "an MLP, step by step, with our settings", boards, "2%", wrong("mul7.active", "test")),
         ("", "the same, with the paper's own settings", boards, "2%", pooled(literal, "whole_answer")),
-        ("mul7.best", "the same, tuned", "every pair in 0..3162, of all splits", "", wrong("mul7.best", *every_pair)),
+        ("mul7.best", "an MLP, tuned", "every pair in 0..3162, of all splits", "", wrong("mul7.best", *every_pair)),
+        ("div7.best", "an MLP, tuned", "test pairs, 7 by 2 digits at most", "", wrong("div7.best", "test")),
         (
             "add7.active",
             "an MLP, with our settings",

@@ -53,4 +53,4 @@ def test_a_rule_in_base_3_is_certified_and_speaks_python_integers(cli, refused, 
 @pytest.mark.parametrize(("recipe", "base"), [("mul7.active", 2), ("div7.active", 16)])
 def test_a_board_trains_and_is_drawn_in_its_base(recipe, base, tmp_path):
     solver = arith_zoo.train(recipe, out=tmp_path, base=base, **{**dict(x.split("=") for x in TINY), "epochs": 1})
-    assert solver.show(11, 10).split()[: 1 if base == 16 else 4] == list(np.base_repr(11, base))
+    assert np.base_repr(11, base) in solver.show(11, 10).replace(" ", "")

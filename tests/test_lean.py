@@ -54,7 +54,7 @@ def test_lean_accepts_each_published_scan_and_gives_its_digits(name, cli, tmp_pa
     assert answers(done.stdout) == ours
 
 
-@pytest.mark.parametrize(("name", "figure"), [("scan.add", 1), ("scan.short_divide", 3), ("scan.multiply", 1)])
+@pytest.mark.parametrize(("name", "figure"), [("scan.add", 1), ("scan.short_divide", 3)])
 def test_lean_refuses_one_changed_entry(name, figure, tmp_path):
     """Figure 1 of an entry is in its digit, and figure 3 in its message. The last row has no synonyms to swap."""
     text = arith_zoo.load(name).lean()

@@ -97,7 +97,7 @@ def test_a_functions_bad_output_is_explained(function, message):
 
 def test_a_count_may_be_a_whole_float_and_nothing_else():
     assert arith_zoo.evaluate(np.multiply, "mul7", count=1e3)["whole_answer"]["n"] == 1000
-    for given in ({"count": 2.5}, {"count": "9"}, {"count": None}, {"seed": 0.5}, {"digits": "20"}, {"digits": []}):
+    for given in ({"count": 2.5}, {"count": "9"}, {"count": [9]}, {"seed": 0.5}, {"digits": "20"}, {"digits": []}):
         with pytest.raises(ValueError, match="whole number"):
             arith_zoo.evaluate(np.multiply, "grid_multiply", **given)
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import keras
 import numpy as np
+from keras.src.random import seed_generator
 
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import InputError, excerpt
@@ -52,7 +53,7 @@ def require_model(network: object) -> keras.Model:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed Python's and NumPy's shared generators for the block, and then give the program its own states back."""
-    with _one_build_at_a_time, _private_randint(seed):
+    with _one_build_at_a_time, _private_layer_seeds(seed):
         python_state, numpy_state = random.getstate(), np.random.get_state()
         random.seed(seed)
         np.random.seed(seed % 2**32)
@@ -64,19 +65,14 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 @contextmanager
-def _private_randint(seed: int) -> Iterator[None]:
-    """Give this thread's calls of `random.randint` a generator of their own. Other threads notice no change.
+def _private_layer_seeds(seed: int) -> Iterator[None]:
+    """Make Keras draw the seeds of layers that have none from a generator of our own.
 
-    Keras draws every missing seed with that function, and has no setting for another source. Seeding `random` is
-    not enough: another thread, such as a Dask worker's, may draw from it between two layers.
+    It has no setting for that, and draws them from Python's shared generator. Seeding that is not enough: another
+    thread, such as a Dask worker's, may draw from it between two layers.
     """
-    shared_randint, private, builder = random.randint, random.Random(seed), threading.get_ident()
-
-    def randint(a: int, b: int) -> int:
-        return private.randint(a, b) if threading.get_ident() == builder else shared_randint(a, b)
-
-    random.randint = randint
+    seed_generator.python_random = random.Random(seed)
     try:
         yield
     finally:
-        random.randint = shared_randint
+        seed_generator.python_random = random

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +16,7 @@ from arith_zoo.runtime.compiled import in_batches
 from arith_zoo.runtime.seeding import build_network
 from arith_zoo.runtime.tf32 import full_float32
 from arith_zoo.training.replicas import shard_examples
+from arith_zoo.training.trainer import Fitting
 
 ON_JAX = """
 import sys
@@ -42,7 +44,7 @@ with precision(float64=True), warnings.catch_warnings(action="error", category=R
     assert np.asarray(circuit([nines, nines])).tolist() == [9999999**2]
 
 assert main(sys.argv[1:]) == 0
-assert main([*sys.argv[1:], "--publish"]) == 1
+assert main(["train", "--recipe=add7.active", "--publish"]) == 1
 assert not jax.config.jax_enable_x64
 
 products = []
@@ -156,6 +158,36 @@ def test_a_solver_computes_without_tf32_and_leaves_the_programs_setting_alone():
     assert is_on()
 
 
+def test_a_network_that_xla_cannot_compile_trains_and_solves_without_it():
+    class LikeCudnn(keras.layers.Layer):
+        """Keras marks a GRU or an LSTM in this way on a GPU, and XLA has no kernel for its operation either."""
+
+        def __init__(self, **options):
+            super().__init__(**options)
+            self.supports_jit = False
+
+        def call(self, x):
+            return x + tf.ensure_shape(tf.numpy_function(lambda: np.float32(0), [], tf.float32), [])
+
+    network = arith_zoo.load("add7.active").model
+    with_cudnn = keras.Model(network.input, LikeCudnn()(network.output))
+    assert arith_zoo.wrap(with_cudnn, "add7").solve([19], [23]) == [42]
+
+    fitting = Fitting()
+    fitting.model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1), LikeCudnn()])
+    fitting.compile(keras.optimizers.SGD(0.1), keras.losses.mean_squared_error)
+    ones = np.ones((4, 1), np.float32)
+    first, second = (fitting.fit(ones, 5 * ones, 4, epoch)["loss"] for epoch in range(2))
+    assert second < first
+
+
+def test_loading_lets_a_gpus_memory_grow_unless_the_user_chose_otherwise(monkeypatch):
+    monkeypatch.delenv("TF_FORCE_GPU_ALLOW_GROWTH", raising=False)
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "true")
+    arith_zoo.load("brick.add")
+    assert os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] == os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] == "true"
+
+
 def test_xla_compiles_products_at_the_highest_precision_when_tf32_is_off():
     def program():
         product = tf.function(lambda x: x @ x, jit_compile=True, autograph=False)
@@ -252,6 +284,7 @@ def test_a_seed_fixes_a_users_network_while_another_thread_draws_random_numbers(
     def draw_in_another_thread():
         with ThreadPoolExecutor() as pool:
             pool.submit(lambda: (random.random(), random.randint(0, 9))).result()
+        assert random.randint is randint
 
     def values(network):
         return [variable.numpy().tolist() for variable in network.variables]

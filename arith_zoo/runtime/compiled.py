@@ -31,6 +31,12 @@ def precision(float64: bool) -> AbstractContextManager[object]:
     return nullcontext()
 
 
+def suits_xla(model: keras.Model) -> bool:
+    """Whether TensorFlow's XLA can compile the model. On a GPU, a GRU or an LSTM runs on cuDNN, which it cannot."""
+    # Keras has no public way to list the layers that a user's own layer holds.
+    return all(layer.supports_jit for layer in model._flatten_layers())
+
+
 def compile_function(
     model: keras.Model, function: Compiled, *, signature: Sequence[keras.InputSpec] | None = None, float64: bool = False
 ) -> Compiled:
@@ -54,7 +60,7 @@ def compile_function(
 
         @cache
         def graph(*specs: tuple[tuple[int | None, ...], str]) -> Any:
-            compiled = tf.function(function, jit_compile=signature is None, autograph=False)
+            compiled = tf.function(function, jit_compile=signature is None and suits_xla(model), autograph=False)
             return compiled.get_concrete_function(*starmap(tf.TensorSpec, specs))
 
         def run(*inputs: Array) -> Any:

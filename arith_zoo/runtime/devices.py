@@ -15,7 +15,15 @@ if TYPE_CHECKING:
     import tensorflow as tf
 
 
+def take_memory_as_needed() -> None:
+    """Left alone, either back end takes nearly all of a GPU's memory when it first uses it. A user's setting stays."""
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+
 def gpus() -> list[str]:
+    # Asking for the devices starts them, and then it is too late to say how they take memory.
+    take_memory_as_needed()
     if on_jax():
         import jax
 

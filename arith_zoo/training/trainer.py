@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import keras
 
 from arith_zoo.core.digits import Array, Tensor
-from arith_zoo.runtime.compiled import on_jax
+from arith_zoo.runtime.compiled import on_jax, suits_xla
 from arith_zoo.training.replicas import mean_by_example, shard_examples, train_on_shard
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Fitting:
 
     def compile(self, optimizer: keras.optimizers.Optimizer, loss: Callable[..., Tensor]) -> None:
         if self._devices() == 1:
-            self.model.compile(optimizer, loss, jit_compile=True, steps_per_execution=20)
+            self.model.compile(optimizer, loss, jit_compile=suits_xla(self.model), steps_per_execution=20)
         else:
             # XLA cannot compile the exchange of gradients between devices, nor can Keras run several steps at once.
             self.model.compile(optimizer, mean_by_example(loss), jit_compile=False)

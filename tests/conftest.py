@@ -2,7 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +18,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 from arith_zoo import load
 from arith_zoo.cli import main
 from arith_zoo.entries import store
+from arith_zoo.entries.recipes import RECIPES
 from benchmarks import browsers
 
 ROOT = Path(__file__).parent.parent
@@ -85,6 +86,14 @@ def scratch_zoo(tmp_path, monkeypatch):
     """A copy of the zoo that a test may change."""
     monkeypatch.setattr(store, "ZOO", shutil.copytree(store.ZOO, tmp_path / "zoo"))
     return store.ZOO
+
+
+@pytest.fixture
+def publishable(tiny_run, scratch_zoo, monkeypatch):
+    """Makes `tiny_run` fit to publish: its settings become the recipe's, and the old card scores no better."""
+    tiny = store.card(tiny_run)
+    monkeypatch.setitem(RECIPES, "add7.active", tiny.recipe)
+    replace(store.card("add7.active"), results=tiny.results).write(scratch_zoo / "add7.active")
 
 
 # The first tier tries the pages in one browser, and the second tier in the others.

@@ -87,7 +87,9 @@ def test_a_loss_that_is_not_finite_is_never_saved(refused, tmp_path):
 
 
 @pytest.mark.parametrize("stop_at", ["export", "second rename"])
-def test_an_interrupted_publish_leaves_the_old_entry_whole(cli, tiny_run, scratch_zoo, monkeypatch, stop_at):
+def test_an_interrupted_publish_leaves_the_old_entry_whole(
+    cli, tiny_run, scratch_zoo, publishable, monkeypatch, stop_at
+):
     before, rename = store.card("add7.active"), Path.rename
 
     def interrupt(*arguments):

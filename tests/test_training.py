@@ -1,12 +1,14 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from conftest import tiny_training
 
 import arith_zoo
 from arith_zoo.entries import store
+from arith_zoo.entries.recipes import RECIPES
 
 
 def weights(folder):
@@ -39,7 +41,7 @@ def test_training_overwrites_nothing(refused, tiny_run, tmp_path):
     assert "not a run" in refused(*tiny_training(tmp_path))
 
 
-def test_publishing_replaces_the_entry_and_the_catalogue(cli, tiny_run, scratch_zoo):
+def test_publishing_replaces_the_entry_and_the_catalogue(cli, tiny_run, scratch_zoo, publishable):
     assert cli(*tiny_training(tiny_run, "--publish")).status == 0
     entry = scratch_zoo / "add7.active"
     assert {file.name for file in entry.iterdir()} == {"model.keras", "saved_model", "card.json", "history.csv"}
@@ -47,7 +49,24 @@ def test_publishing_replaces_the_entry_and_the_catalogue(cli, tiny_run, scratch_
     assert f"{store.card(tiny_run).parameters:,}" in (scratch_zoo / "README.md").read_text()
 
 
-def test_publishing_refuses_weights_that_are_not_the_cards(refused, tiny_run, scratch_zoo, tmp_path):
+@pytest.mark.parametrize("change", ["--set=epochs=1", "--seed=5", "--set=hidden_units=4"])
+def test_publishing_refuses_a_changed_recipe_before_it_trains(refused, scratch_zoo, tmp_path, change):
+    before = store.card("mul7.active")
+    assert "own settings" in refused("train", "--recipe=mul7.active", change, "--publish", f"--out={tmp_path / 'run'}")
+    assert store.card("mul7.active") == before and not (tmp_path / "run").exists()
+
+
+def test_publishing_refuses_a_run_that_is_worse_than_the_entry(refused, tiny_run, scratch_zoo, monkeypatch):
+    before, tiny = store.card("add7.active"), store.card(tiny_run)
+    monkeypatch.setitem(RECIPES, "add7.active", tiny.recipe)
+    assert "is wrong on 50 of 50" in refused(*tiny_training(tiny_run, "--publish"))
+    assert store.card("add7.active") == before
+
+    replace(before, results=tiny.results, certificate={"holds": True}).write(scratch_zoo / "add7.active")
+    assert "is not certified" in refused(*tiny_training(tiny_run, "--publish"))
+
+
+def test_publishing_refuses_weights_that_are_not_the_cards(refused, tiny_run, publishable, tmp_path):
     run = shutil.copytree(tiny_run, tmp_path / "run")
     before = weights("add7.active")
     shutil.copy(arith_zoo.path("add7.uniform"), run / "model.keras")

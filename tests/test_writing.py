@@ -3,16 +3,19 @@
 import errno
 import json
 import os
+import shutil
 import stat
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import python, shared_solver
 
 import arith_zoo
+from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import writing
 from arith_zoo.entries import store
 
@@ -85,6 +88,61 @@ def test_a_page_and_a_picture_cannot_share_a_file(refused, tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "work")
     drawings = f"--html={tmp_path / 'work'}", f"--gif={tmp_path / 'link'}"
     assert "one file" in refused("solve", "1+2", "--model=add7.active", *drawings)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "discover --examples=sums.csv --out=new --lean=sums.csv",
+        "discover --examples=sums.csv --out=new --lean=link.svg",
+        "discover --examples=run/history.csv --out=run",
+        "verify --model=run --lean=run/model.keras",
+        "verify --model=scan.add --module=mine.py --lean=mine.py",
+        "verify --model=scan.add --lean=zoo/scan.add/card.json",
+        "solve 1+2 --model=run --html=run/card.json",
+        "solve 1+2 --model=run --gif=run/saved_model/saved_model.pb",
+        "evaluate --predictions=sums.csv --failures=./run/../sums.csv",
+        "evaluate --predictions=mine.py --predictions=sums.csv --lengths=1..2 --plot=link.svg",
+        "evaluate --problems=sums.csv --failures=leaderboard.jsonl",
+        "export --task=add --module=sums.csv --out=leaderboard.jsonl",
+        "reproduce leaderboard --add=leaderboard.jsonl --name=mine --out=.",
+    ],
+)
+def test_no_output_replaces_an_input(refused, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(store.locate("scan.add"), "run")
+    monkeypatch.setattr(store, "ZOO", shutil.copytree("run", tmp_path / "zoo" / "scan.add").parent)
+    Path("sums.csv").write_text("a,b,op,answer\n1,2,+,3\n")
+    Path("mine.py").write_text("# mine\n")
+    Path("link.svg").symlink_to("sums.csv")
+    os.link("sums.csv", "leaderboard.jsonl")
+
+    def contents():
+        return {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+
+    before = contents()
+    assert "would overwrite" in refused(*command.split())
+    assert contents() == before
+
+
+def test_no_output_replaces_the_file_on_standard_input_or_a_file_of_the_new_run(refused, tmp_path):
+    (sums := tmp_path / "sums.csv").write_text("1,2,3\n")
+    with sums.open() as file:
+        command = "discover", "--examples=-", f"--out={tmp_path / 'run'}", f"--lean={sums}"
+        assert "would overwrite" in python("-m", "arith_zoo", *command, stdin=file, check=False).stderr
+    assert "one file" in refused("discover", "--formula=a", f"--out={tmp_path}/run", f"--lean={tmp_path}/run/card.json")
+
+
+def test_a_plot_from_python_cannot_replace_the_replies(tmp_path):
+    (replies := tmp_path / "replies.svg").write_text("1+2=3\n")
+    with pytest.raises(InputError, match="would overwrite"):
+        arith_zoo.evaluate(predictions=replies, lengths=[1], plot=replies)
+
+
+def test_text_that_the_outputs_encoding_lacks_is_written_as_an_escape(tmp_path):
+    (replies := tmp_path / "replies.jsonl").write_text(json.dumps({"prompt": "12 + 30 →", "reply": "42"}))
+    done = python("-m", "arith_zoo", "evaluate", f"--predictions={replies}", env={"PYTHONIOENCODING": "cp1252"})
+    assert r"\u2192" in done.stdout and "0 of 1" in done.stdout
 
 
 READERS = """

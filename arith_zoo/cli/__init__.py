@@ -1,5 +1,6 @@
 """The command line. Standard output holds results alone; a user's mistake gets a line, not a traceback."""
 
+import io
 import logging
 import os
 import re
@@ -17,6 +18,7 @@ from arith_zoo.cli import (
     explain,
     export,
     listing,
+    overwriting,
     playground,
     reproduce,
     solve,
@@ -59,6 +61,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if sys.stdout is None or sys.stdout.closed:
             raise InputError("standard output is closed, so the results would be lost")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Reports quote users' text, which the output's encoding may not have the characters for.
+            sys.stdout.reconfigure(errors="backslashreplace")
         with stopping.unwinding_on_sigterm():
             status = _run(*(sys.argv[1:] if argv is None else argv))
             sys.stdout.flush()
@@ -115,6 +120,7 @@ def _run(name: str = "--help", *arguments: str) -> int:
     words = _parse(values, arguments)
     if words and not getattr(command, "TAKES_WORDS", False):
         raise InputError(f"{name} takes only flags; got {excerpt(words[0])}. See arith-zoo {name} --help")
+    overwriting.require_nothing_lost(values)
     return int(command.run(values, *words))
 
 

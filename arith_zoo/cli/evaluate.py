@@ -25,7 +25,7 @@ from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.selection import Selection
-from arith_zoo.core.storage import is_stream, same_file, user_path
+from arith_zoo.core.storage import user_path
 from arith_zoo.display.length_plot import require_plot
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import as_flags
@@ -97,12 +97,7 @@ def run(values: flags.FlagValues) -> int:
 
 
 def _failure_log(values: flags.FlagValues) -> AbstractContextManager[FailureLog | None]:
-    if values.failures is None:
-        return nullcontext()
-    path, inputs = user_path(values.failures), [values.problems, values.model, *(values.predictions or [])]
-    if not is_stream(path) and any(same_file(path, user_path(source)) for source in inputs if source):
-        raise InputError("--failures would overwrite a file that is being read; choose another name")
-    return failure_log(path)
+    return nullcontext() if values.failures is None else failure_log(user_path(values.failures))
 
 
 def _load(values: flags.FlagValues, code: OwnCode) -> Solver:

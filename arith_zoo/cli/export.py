@@ -19,7 +19,7 @@ from absl import flags
 from arith_zoo.cli import own, selecting
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.selection import Selection
-from arith_zoo.core.storage import is_stream, same_file, user_path, write_text, writing
+from arith_zoo.core.storage import is_stream, user_path, write_text, writing
 from arith_zoo.core.sweeps import selections_of
 from arith_zoo.files import exporting
 from arith_zoo.files.harness import HarnessTask
@@ -83,7 +83,7 @@ def _text(values: flags.FlagValues) -> None:
     task = text.TextTask.named(values.task, values.format or "plain", 10 if values.base is None else values.base)
     selections = selections_of(task.domain, task.usual_problems("train"), values.lengths, **selecting.given(values))
     data, yaml = user_path(values.out), None if values.lm_eval is None else user_path(values.lm_eval)
-    if yaml and (values.out == "-" or is_stream(data) or yaml.suffix != ".yaml" or same_file(yaml, data)):
+    if yaml and (values.out == "-" or is_stream(data) or yaml.suffix != ".yaml"):
         raise InputError("--lm_eval names a .yaml file, and needs an --out file for the problems")
     harness = HarnessTask(task, selections[0].split) if yaml else None
     with _lines(values, ".jsonl") as file:

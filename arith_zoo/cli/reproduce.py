@@ -14,7 +14,7 @@ from absl import flags
 
 from arith_zoo.cli import jobs, own, reading
 from arith_zoo.core.errors import InputError, look_up, needs_extra, require
-from arith_zoo.core.storage import user_path
+from arith_zoo.core.storage import require_separate, user_path
 from arith_zoo.entries.own_code import OwnCode
 from arith_zoo.reproduction import EXPERIMENTS, leaderboard, running
 from arith_zoo.reproduction.experiment import Experiment
@@ -95,7 +95,10 @@ def _add_row(values: flags.FlagValues, names: tuple[str, ...]) -> int:
         raise InputError("--add goes with the leaderboard alone, needs a --name, and trains nothing")
     with needs_extra("pictures"):
         import matplotlib  # noqa: F401
+    out = user_path(values.out)
+    written = [("--out", out / f"leaderboard{suffix}") for suffix in (".jsonl", ".md", ".png")]
+    require_separate(written, [("--add", user_path(values.add))])
     rows = leaderboard.own_rows(values.add, values.name, values.given, reading.of(values), own.code(values).tasks())
-    (out := user_path(values.out)).mkdir(parents=True, exist_ok=True)
+    out.mkdir(parents=True, exist_ok=True)
     print(running.add(leaderboard.LEADERBOARD, out, rows))
     return 0

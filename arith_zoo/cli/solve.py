@@ -21,7 +21,7 @@ from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
-from arith_zoo.core.storage import is_stream, same_file, user_path, write_text
+from arith_zoo.core.storage import user_path, write_text
 from arith_zoo.display.animation import write_gif
 from arith_zoo.entries import store
 from arith_zoo.files.expressions import own_signs, parse_problem
@@ -96,8 +96,6 @@ def _ask_model(values: flags.FlagValues, words: Sequence[str]) -> Answer:
     operands, symbol = _problem(words, entry.name, entry.domain)
     columns = entry.domain.check(entry.name, [[operand] for operand in operands])
     gif, html = (None if file is None else user_path(file) for file in (values.gif, values.html))
-    if gif and html and same_file(gif, html) and not is_stream(gif):
-        raise InputError("--html and --gif name one file; give each its own")
     solver = store.load(values.model, tasks)
     if html or gif:
         replay = solver.trace(*operands)

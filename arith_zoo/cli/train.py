@@ -15,7 +15,7 @@ from absl import flags
 from arith_zoo.cli import jobs, own
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import user_path
-from arith_zoo.entries import dispatch, recipes, runs, store, training
+from arith_zoo.entries import dispatch, runs, store, training
 from arith_zoo.entries.own_code import OwnCode
 from arith_zoo.entries.settings import changed
 from arith_zoo.training.recipe import Recipe
@@ -29,7 +29,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("seed", None, "The seed of the weights and the examples.", flag_values=values)
     flags.DEFINE_list("seeds", None, "Train a run for each of these seeds, in OUT/seed-N.", values)
     flags.DEFINE_multi_string("set", [], "Change one setting: key=value. Repeat it for more.", values)
-    flags.DEFINE_bool("publish", False, "Make the finished run the recipe's zoo entry.", values)
+    flags.DEFINE_bool("publish", False, "Make the finished run the zoo's entry. It takes no changed setting.", values)
     flags.DEFINE_bool("tensorboard", False, "Also write TensorBoard logs in the run folder.", values)
     flags.DEFINE_string("task", None, "A task to learn, built in or of --module. Default: the recipe's.", values)
     flags.DEFINE_string("network", None, "A function of --module, from a task to a Keras model.", values)
@@ -68,19 +68,13 @@ def _one(values: flags.FlagValues, recipe: Recipe, code: OwnCode, folder: Path) 
     if jobs.asked_for(values):
         raise InputError("--scheduler and --workers spread a sweep, so they need --seeds")
     if values.publish:
-        decimal = vars(entry.recipe).get("base", 10) == 10
-        if entry.own_task or entry.own_network or entry.name not in recipes.RECIPES or not decimal:
-            raise InputError("--publish replaces a zoo entry, so it needs that recipe's own task, base and network")
+        from arith_zoo.entries import publishing
 
-        from arith_zoo.runtime.saved_model import require_tensorflow
-
-        require_tensorflow()
+        publishing.require_publishable(entry.recipe, entry.own_task, entry.own_network)
     if not (values.publish and runs.is_finished(entry, folder)):
         training.run(entry, folder, tensorboard=values.tensorboard)
     if values.publish:
-        from arith_zoo.entries.publishing import publish
-
-        log.info("Published %s", publish(folder))
+        log.info("Published %s", publishing.publish(folder))
     card = store.card(folder)
     for label, result in card.results.items():
         print(f"{label}: wrong on {result.wrong}")

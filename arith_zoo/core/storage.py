@@ -5,12 +5,15 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from arith_zoo.core.errors import InputError, excerpt
+
+CHECKPOINT, SEARCH = "checkpoint.npz", "search.npz"
+"""The files from which a training and a discovery resume."""
 
 _PARTIAL = ".partial."
 _DESCRIPTORS = ("/dev/fd/", "/dev/stdout", "/dev/stderr", "/proc/")
@@ -31,9 +34,23 @@ def is_stream(path: Path) -> bool:
     return str(path).startswith(_DESCRIPTORS) or (path.exists() and not (path.is_file() or path.is_dir()))
 
 
-def same_file(first: Path, second: Path) -> bool:
+def _same_file(first: Path, second: Path) -> bool:
     both_exist = first.exists() and second.exists()
     return first.samefile(second) if both_exist else os.path.realpath(first) == os.path.realpath(second)
+
+
+def require_separate(outputs: Sequence[tuple[str, Path]], inputs: Sequence[tuple[str, Path]]) -> None:
+    """Refuse an output that would replace an input or another output. Each path comes with the flag that named it."""
+    for place, (flag, path) in enumerate(outputs):
+        # A terminal or a pipe stores nothing that could be lost.
+        if path.exists() and not path.is_file():
+            continue
+        for other_flag, other_path in inputs:
+            if _same_file(path, other_path):
+                raise InputError(f"{flag} would overwrite {path}, which {other_flag} reads; choose another name")
+        for other_flag, other_path in outputs[:place]:
+            if other_flag != flag and _same_file(path, other_path):
+                raise InputError(f"{other_flag} and {flag} would write one file, {path}; give each its own")
 
 
 def _sync(path: Path) -> None:

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from arith_zoo.core.digits import Array
-from arith_zoo.core.storage import parse_json, reading, replacing
+from arith_zoo.core.storage import SEARCH, parse_json, reading, replacing
 from arith_zoo.discovery.candidates import Candidate, Epoch
 from arith_zoo.discovery.finding import Tried, claim_from_json, claim_to_json, scan_from_json
 
 FORMAT_VERSION = 1
-SEARCH = "search.npz"
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Turning a finished run into a zoo entry."""
 
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import filelock
@@ -9,17 +10,52 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import sync_tree, write_text
 from arith_zoo.entries import catalogue, store
 from arith_zoo.entries.card import CARD, Card, weights_hash
+from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.runtime import saved_model
 from arith_zoo.runtime.keras_files import portable
 from arith_zoo.runtime.tf32 import full_float32
+from arith_zoo.training.recipe import Recipe
 
 _CHECKED_PROBLEMS = 64
 
 
+def require_publishable(recipe: Recipe, own_task: str | None, own_network: str | None) -> None:
+    """Refuse any run but that of a zoo recipe just as the code defines it, which anyone can then repeat."""
+    if own_task or own_network or recipe.name not in RECIPES:
+        raise InputError("--publish replaces a zoo entry, so it needs that recipe's own task and network")
+    for setting, usual in asdict(RECIPES[recipe.name]).items():
+        if (given := getattr(recipe, setting, None)) != usual:
+            raise InputError(
+                f"--publish replaces the zoo's {recipe.name}, so it takes only that recipe's own settings, and "
+                f"{setting} is {given} in place of {usual}. Without --publish, the run's folder serves as a --model"
+            )
+    saved_model.require_tensorflow()
+
+
+def _require_no_worse(new: Card, run: Path) -> None:
+    """Training gives other weights on another machine, and they may be poor ones."""
+    name = new.recipe.name
+    if name not in store.names():
+        return
+    old = store.card(name)
+    if old.status == "certified" and new.status != "certified":
+        fault = "is not certified"
+    elif new.headline.wrong.interval()[0] > old.headline.wrong.interval()[1]:
+        fault = f"is wrong on {new.headline.wrong}"
+    else:
+        return
+    raise InputError(
+        f"nothing was published: the run in {run} {fault}, which is worse than the zoo's {name}. "
+        "To replace that all the same, move its folder out of the zoo first"
+    )
+
+
 def publish(run: Path) -> Path:
     """Stage the entry, reload and check both of its artifacts, and only then swap it in."""
-    saved_model.require_tensorflow()
-    name = Card.read(run).recipe.name
+    card = Card.read(run)
+    require_publishable(card.recipe, card.own_task, card.own_network)
+    _require_no_worse(card, run)
+    name = card.recipe.name
     entry, old, staged = store.ZOO / name, store.retired(name), store.ZOO / f".new.{name}"
     with filelock.FileLock(store.ZOO / ".lock"):
         shutil.rmtree(staged, ignore_errors=True)

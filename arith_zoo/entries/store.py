@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.errors import InputError, unknown
-from arith_zoo.core.storage import reading, user_path
+from arith_zoo.core.storage import CHECKPOINT, SEARCH, reading, user_path
 from arith_zoo.discovery.entry import DiscoveryEntry
 from arith_zoo.discovery.finding import DiscoveryRecipe
 from arith_zoo.entries import dispatch
@@ -66,6 +66,12 @@ def locate(source: Source) -> Path:
     return folder
 
 
+def run_files(folder: Path) -> list[Path]:
+    """Every file that a run or a zoo entry may keep in `folder`."""
+    named = [folder / name for name in (CARD, RUN, MODEL, HISTORY, CHECKPOINT, SEARCH)]
+    return named + list((folder / SAVED_MODEL).rglob("*"))
+
+
 def card(name: Source) -> Card:
     return Card.read(locate(name))
 
@@ -118,8 +124,10 @@ def _entry_of(stored: Card, name: Source, task: Tasks) -> Entry[Any]:
 def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
     """The stored model. Unlike `load`, this does not check its weights against the card."""
     from arith_zoo.runtime.compiled import precision
+    from arith_zoo.runtime.devices import take_memory_as_needed
     from arith_zoo.runtime.keras_files import UnknownLayer, read_keras
 
+    take_memory_as_needed()
     made_from.register_layers()
     with reading(folder / MODEL, passing=UnknownLayer), precision(made_from.float64):
         model = read_keras(folder / MODEL)

@@ -14,7 +14,7 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.operations import ARITHMETIC, Answer
 from arith_zoo.core.selection import Selection
-from arith_zoo.core.storage import user_path
+from arith_zoo.core.storage import require_separate, user_path
 from arith_zoo.display.length_plot import require_plot
 from arith_zoo.entries.training import wrap
 from arith_zoo.evaluation import outcomes
@@ -98,6 +98,7 @@ def evaluate(
         sweeps.Lengths.of(lengths)
     if plot is not None:
         require_plot(user_path(plot))
+        require_separate([("plot", user_path(plot))], [("evaluate", file) for file in [source, *replies] if file])
 
     asking = _Asking(format, base, batch_size, strict, on_file=source is not None)
     file_base = base if function is None or task is None else None

@@ -10,11 +10,10 @@ import numpy as np
 from tqdm import tqdm
 
 from arith_zoo.core.errors import InputError
+from arith_zoo.core.storage import CHECKPOINT
 from arith_zoo.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from arith_zoo.training.events import event_log
 from arith_zoo.training.trainer import Trainer
-
-CHECKPOINT = "checkpoint.npz"
 
 log = logging.getLogger(__name__)
 

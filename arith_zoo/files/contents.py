@@ -96,6 +96,8 @@ class Problems:
     """The file's key."""
     replies: list[str | None] = field(default_factory=list)
     """None for a row with no reply. The list is empty unless the file was read for replies."""
+    cut_off: set[int] = field(default_factory=set)
+    """The indices of the replies that, by the file's own word, were stopped at the token limit."""
     expressions: dict[int, Expression] = field(default_factory=dict)
     skipped: dict[int, str] = field(default_factory=dict)
     """Why a problem is left out, under its index."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import Answer
-from arith_zoo.files import columns, fields, harness_logs, keys, thinking
+from arith_zoo.files import columns, fields, harness_logs, keys, stops, thinking
 from arith_zoo.files.asking import QuestionReader
 from arith_zoo.files.cells import Cell, plain_name, text_in
 from arith_zoo.files.containers import Container, Record, Table
@@ -81,6 +81,7 @@ class _FileReader:
         self._log = HarnessLog()
         self._roles: dict[str, str] = {}
         """The plain name of the column for each role."""
+        self._stop_columns: list[str] = []
 
     def read(self) -> Problems:
         container, problems, given = self._container, self._problems, self._reading.columns
@@ -125,6 +126,11 @@ class _FileReader:
         self._refuse_problems_above(table)
         if HarnessLog.has_filters(table.headings):
             self._roles |= {name: name for name in harness_logs.EXTRA_COLUMNS}
+        if self._as_predictions:
+            reply = choice.names.get("prediction") or choice.names.get("answer", "")
+            self._stop_columns = stops.columns_beside(reply, table.headings)
+            self._roles |= {name: name for name in self._stop_columns}
+            self._problems.unread = [name for name in choice.unread if plain_name(name) not in self._stop_columns]
 
     def _require_no_header(self, first_line: str) -> None:
         """The first line of plain text may be a header that names no column that we know."""
@@ -179,6 +185,8 @@ class _FileReader:
             key = None
         reply_text, index = self._reply_text(reply), len(self._problems)
         self._append(problem, self._stated(key, cells.get("remainder"), problem), reply_text)
+        if self._stop_columns and stops.is_at_the_limit(map(cells.get, self._stop_columns)):
+            self._problems.cut_off.add(index)
         if isinstance(asked, Expression):
             self._problems.expressions[index] = asked
         if question.wording.asks_remainder:

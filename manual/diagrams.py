@@ -37,7 +37,9 @@ def _edges_of_functional(model: keras.Model) -> Edges:
     def origin(tensor: keras.KerasTensor) -> frozenset[str]:
         return sources(*tensor._keras_history[:2])
 
-    ends = origin(model.outputs[0])
+    # The last operation joins the answer with the guards, which only refuse.
+    answer, _ = model.operations[-1].input
+    ends = origin(answer)
     return edges | {(source, "answer") for source in ends}
 
 

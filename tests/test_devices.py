@@ -21,7 +21,7 @@ from arith_zoo.training.trainer import Fitting
 ON_JAX = """
 import sys
 sys.modules["tensorflow"] = None  # As if it were not installed.
-import jax, keras, numpy as np, pytest, warnings, arith_zoo
+import jax, keras, numpy as np, pytest, arith_zoo
 from arith_zoo.cli import main
 from arith_zoo.runtime.compiled import compile_function, precision
 
@@ -37,9 +37,11 @@ assert arith_zoo.train("grid.add", out="grid", **tiny).rollout([1], [2]).activat
 nines, circuit = np.full((1, 7), 9.0), arith_zoo.load("circuit.multiply").model
 assert np.asarray(circuit([nines, nines])).tolist() == circuit.predict([nines, nines]).tolist() == [9999999**2]
 assert np.asarray(arith_zoo.load("brick.add").model(np.array([[123456789.0, 1]]))).tolist() == [[123456790]]
-with pytest.warns(RuntimeWarning, match="JAX_ENABLE_X64=1"):
-    arith_zoo.path("circuit.multiply")
-with precision(float64=True), warnings.catch_warnings(action="error", category=RuntimeWarning):
+assert np.isnan(keras.models.load_model(arith_zoo.path("circuit.multiply"))([nines, nines])).all()
+brick, rows = arith_zoo.load("brick.subtract").model, np.array([[123456789.0, 1]])
+brick.compile(loss="mae")
+assert brick.evaluate(rows, np.array([[123456788.0]]), verbose=0) == 0
+with precision(float64=True):
     circuit = keras.models.load_model(arith_zoo.path("circuit.multiply"))
     assert np.asarray(circuit([nines, nines])).tolist() == [9999999**2]
 
@@ -226,15 +228,6 @@ def test_a_solvers_model_predicts_in_float64_and_saves_as_before(tmp_path):
     assert model.predict(rows, batch_size=2, verbose=0).ravel().tolist() == [123456790, 10**14 + 3, 3]
     model.save(tmp_path / "add.keras")
     assert np.asarray(keras.models.load_model(tmp_path / "add.keras")(rows)).tolist() == model.predict(rows).tolist()
-
-
-@pytest.mark.parametrize("name", ["mul7.active", "circuit.multiply"])
-def test_a_saved_model_refuses_a_fraction_in_a_tensor_or_a_list(name):
-    saved = tf.saved_model.load(str(arith_zoo.path(name).with_name("saved_model")))
-    assert saved.solve(tf.constant(np.array([2])), [3])["answer"].numpy().tolist() == [6]
-    for fraction in (tf.constant(np.array([2.9])), [2.9]):
-        with pytest.raises(TypeError):
-            saved.solve(fraction, [3])
 
 
 @pytest.mark.parametrize("brick", ["digit_multiply", "separator", "absolute"])

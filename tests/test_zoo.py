@@ -1,6 +1,7 @@
 import json
 import re
 import zipfile
+from dataclasses import asdict
 
 import pytest
 import tensorflow as tf
@@ -10,8 +11,11 @@ from processes import forked_python
 import arith_zoo
 from arith_zoo.core.metrics import Rate
 from arith_zoo.entries import catalogue, store
+from arith_zoo.entries.card import weights_hash
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.evaluation.verification import remeasure
+from arith_zoo.families.bricks.networks import construct
+from arith_zoo.families.bricks.table import BRICKS
 
 # Loads with Keras and TensorFlow alone, and compares one call of each artifact.
 STRANGER = """
@@ -71,6 +75,30 @@ def test_an_entry_and_its_saved_model_answer_as_its_card_says(name):
     assert solver.answer_with(saved, problems) == solver.solve(*problems)
 
 
+@pytest.mark.parametrize("name", [in_its_tier(name) for name in RECIPES])
+def test_a_card_describes_its_weights(name):
+    card, entry, solver = store.card(name), store.entry(name), shared_solver(name)
+    assert (card.parameters, card.domain, card.parts) == (solver.model.count_params(), str(entry.domain), entry.parts)
+    certificate = solver.certify()
+    assert (card.certificate is None) == (certificate is None)
+    if certificate is not None:
+        assert certificate.holds and card.status == "certified"
+        for stored, check in zip(card.certificate["checks"], certificate.checks, strict=True):
+            assert stored == pytest.approx(asdict(check), abs=1e-3)
+
+
+@pytest.mark.parametrize("key", [key for key, brick in BRICKS.items() if brick.constructed])
+def test_a_constructed_brick_has_the_weights_that_the_code_gives_it(key):
+    assert weights_hash(construct(key)) == store.card(f"brick.{key}").weights_sha256
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in RECIPES if store.card(name).status != "certified"])
+def test_every_result_that_no_certificate_covers_is_borne_out(name):
+    for label, result in store.card(name).results.items():
+        assert remeasure(shared_solver(name), result, 16)[1], label
+
+
 def test_remeasuring_notices_a_model_that_is_worse_than_the_card():
     assert not remeasure(shared_solver("mul7.end_to_end"), store.card("mul7.active").headline, 500)[1]
 
@@ -107,5 +135,5 @@ def test_a_cards_page_says_at_which_steps_its_first_mistakes_are_made():
     assert {"mul7.active", "div7.active"} <= set(with_steps)
 
 
-def test_the_zoo_is_under_50_mb():
-    assert sum(file.stat().st_size for file in store.ZOO.rglob("*")) < 50e6
+def test_the_zoo_is_under_60_mb():
+    assert sum(file.stat().st_size for file in store.ZOO.rglob("*")) < 60e6

@@ -1,10 +1,16 @@
 """The outcome of comparing networks with their references on every input that they can be given."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
 from arith_zoo.core.digits import Array
+
+LEAST_MARGIN = 0.01
+"""No certificate holds with a smaller lead, which another device's rounding might undo. See docs/exactness.md."""
+_LEAST_SHARE_OF_A_SCORE = 1e-4
+"""Rounding grows with the scores, so the lead must too. This is about 1,700 of float32's rounding errors."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,9 @@ class Certificate:
     def __bool__(self) -> bool:
         return self.holds
 
+    def to_json(self) -> dict[str, Any]:
+        return {"holds": self.holds, **asdict(self)}
+
     @classmethod
     def refused(cls, part: str, reason: str) -> "Certificate":
         """The failed certificate of a network that cannot be checked at all."""
@@ -42,3 +51,12 @@ def margins(scores: Array, right: Array) -> Array:
     """How far the score of class `right` leads the best other on the last axis. A tie is no lead."""
     is_right = np.arange(scores.shape[-1]) == right[..., None]
     return np.where(is_right, scores, -np.inf).max(axis=-1) - np.where(is_right, -np.inf, scores).max(axis=-1)
+
+
+def too_close(lead: float, *scores: Array) -> str | None:
+    """Why the least `lead` among these scores cannot be relied on, or None if it can."""
+    largest = np.max([np.abs(part).max() for part in scores])
+    needed = np.maximum(LEAST_MARGIN, _LEAST_SHARE_OF_A_SCORE * largest)
+    if lead >= needed:
+        return None
+    return f"its smallest margin is {lead:.2g}, and must be {needed:.2g} so that no device's rounding can undo it"

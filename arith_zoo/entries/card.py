@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from arith_zoo.core.certificate import LEAST_MARGIN
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import reading, write_json
@@ -58,7 +59,11 @@ class Card:
 
     @property
     def status(self) -> str:
-        return "certified" if self.certificate and self.certificate["holds"] else "tested"
+        if not (self.certificate and self.certificate["holds"]):
+            return "tested"
+        # An older release took any margin above 0.
+        margins = [check["margin"] for check in self.certificate["checks"] if check["margin"] is not None]
+        return "certified" if all(margin >= LEAST_MARGIN for margin in margins) else "tested"
 
     def write(self, folder: Path) -> None:
         recipe = self.recipe

@@ -168,7 +168,7 @@ def finish(
         parameters=model.count_params(),
         weights_sha256=weights_hash(model),
         bricks={name: store.card(name).weights_sha256 for name in entry.bricks},
-        certificate=None if certificate is None else {"holds": certificate.holds, **asdict(certificate)},
+        certificate=None if certificate is None else certificate.to_json(),
         results=results,
         finding=entry.finding if isinstance(entry, DiscoveryEntry) else None,
     )

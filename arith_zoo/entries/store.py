@@ -14,7 +14,7 @@ from arith_zoo.entries import dispatch
 from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.families.entry import Entry
-from arith_zoo.runtime.float64 import keep_float64, warn_if_rounding
+from arith_zoo.runtime.float64 import keep_float64
 from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
@@ -86,10 +86,7 @@ def path(name: Source) -> Path:
     """The path of a model's `model.keras`, for `keras.models.load_model`."""
     file = model_file(name)
     if name in RECIPES and "keras" in sys.modules:
-        made_from = dispatch.entry(RECIPES[str(name)])
-        made_from.register_layers()
-        if made_from.float64:
-            warn_if_rounding(made_from.name)
+        dispatch.entry(RECIPES[str(name)]).register_layers()
     return file
 
 

@@ -79,6 +79,10 @@ class Entry(ABC, Generic[R]):
     @abstractmethod
     def solver(self, model: "keras.Model") -> Solver: ...
 
+    def rebuilt(self, model: "keras.Model") -> "keras.Model":
+        """A stored model's weights in today's graph, if the family has changed what stands around them."""
+        return model
+
     def register_layers(self) -> None:
         """Make the family's custom layers, if it has any, known to Keras."""
 

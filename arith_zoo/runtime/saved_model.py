@@ -1,7 +1,8 @@
 """Export to TensorFlow's SavedModel format, which runs without Keras or this package."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ class Endpoint:
 
     function: Callable[..., Any]
     inputs: Sequence["tf.TensorSpec"]
+    symbols: Mapping[str, int] = field(default_factory=dict)
+    """How many values each integer input of the network itself can take, by name. `serve` refuses any other."""
 
 
 def require_tensorflow() -> None:
@@ -32,20 +35,51 @@ def export(model: keras.Model, endpoint: Endpoint | None, folder: Path) -> Any:
     """Write `serve`, one call of the model, and `solve` if there is an `endpoint`. Returns the reloaded copy."""
     import tensorflow as tf
 
+    specs = [tf.TensorSpec(tensor.shape, tensor.dtype, tensor.name) for tensor in model.inputs]
+    symbols = endpoint.symbols if endpoint else {}
+
     def serve(*inputs: Tensor) -> Tensor:
-        return model(inputs if len(inputs) > 1 else inputs[0])
+        given = {spec.name: tensor for spec, tensor in zip(specs, inputs, strict=True)}
+        for name, count in symbols.items():
+            is_symbol = (given[name] >= 0) & (given[name] < count)
+            (given[name],) = checked(is_symbol, f"{name} must be 0..{count - 1}", given[name])
+        return model(list(given.values()) if len(inputs) > 1 else given[specs[0].name])
 
     # Keras's ExportArchive would store every weight twice.
     module = tf.Module()
     module.weights = [variable.value for variable in model.variables]
-    specs = [tf.TensorSpec(tensor.shape, tensor.dtype, tensor.name) for tensor in model.inputs]
-    module.serve = tf.function(serve, input_signature=specs, autograph=False)
+    module.serve = _losing_nothing(Endpoint(serve, specs))
     signatures = {"serve": module.serve, "serving_default": module.serve}
     if endpoint:
-        module.solve = tf.function(endpoint.function, input_signature=endpoint.inputs, autograph=False)
-        signatures["solve"] = module.solve
+        module.solve = signatures["solve"] = _losing_nothing(endpoint)
     tf.saved_model.save(module, str(folder), signatures)
     return tf.saved_model.load(str(folder))
+
+
+def _losing_nothing(endpoint: Endpoint) -> Any:
+    """The endpoint as a function that takes its integers as float64, and refuses any that a cast would change.
+
+    TensorFlow casts a NumPy array to the type that a function declares, before the graph sees it. An integer input
+    would take 2.9 as 2, and int32 would take 2^32 + 2 as 2. A function with a version for each type would be safe too,
+    but TensorFlow would build its graph again, and keep it, for every list and every shape that it is given.
+    """
+    import tensorflow as tf
+
+    def in_its_type(values: Tensor, spec: "tf.TensorSpec") -> Tensor:
+        if not spec.dtype.is_integer:
+            return values
+        integers = tf.cast(values, spec.dtype)
+        is_kept = (tf.cast(integers, values.dtype) == values) & (abs(values) < min(spec.dtype.max, 2.0**53))
+        return checked(is_kept, f"{spec.name} holds a fraction, or a number that is out of range", integers)[0]
+
+    def function(*inputs: Tensor) -> Any:
+        return endpoint.function(*map(in_its_type, inputs, endpoint.inputs))
+
+    specs = [tf.TensorSpec(x.shape, tf.float64, x.name) if x.dtype.is_integer else x for x in endpoint.inputs]
+    # The names let a caller give the inputs as keywords.
+    parameters = [inspect.Parameter(spec.name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for spec in specs]
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return tf.function(function, input_signature=specs, autograph=False)
 
 
 def checked(holds: Tensor, message: str, *values: Tensor) -> list[Tensor]:

@@ -14,7 +14,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from arith_zoo.core.certificate import Certificate, Check, margins
+from arith_zoo.core.certificate import Certificate, Check, margins, too_close
 from arith_zoo.families.bricks.long import WIRINGS, State
 from arith_zoo.families.bricks.table import BRICKS
 from arith_zoo.runtime.compiled import precision
@@ -105,6 +105,8 @@ def check_brick(name: str, model: keras.Model, inputs: Iterable[Inputs]) -> Chec
     elif wrong.any():
         given, gives, wanted = (array[wrong][0].tolist() for array in (rows, found, right))
         failure = f"the input {tuple(given)} gives {gives}, where {wanted} is right"
+    elif leads is not None:
+        failure = too_close(leads.min(), output)
     return Check(f"brick.{name}", len(rows), None if leads is None else float(leads.min()), failure)
 
 

@@ -11,13 +11,15 @@ import keras
 from keras import ops
 
 from arith_zoo.core.digits import Tensor
-from arith_zoo.families.bricks.networks import FLOAT
+from arith_zoo.families.bricks.guards import FLOAT, are_operands, or_nan, total_size
 from arith_zoo.families.bricks.table import BRICKS, CIRCUIT_DIGITS
 
 
 class _Circuits:
     def __init__(self, bricks: Mapping[str, keras.Model]) -> None:
         self._bricks = bricks
+        self.numbers: list[Tensor] = []
+        """All that were put together from digits. No other value in a circuit is larger than their total size."""
 
     def _use(self, name: str, *inputs: Tensor) -> Tensor:
         """The brick at every position of inputs that have one shape."""
@@ -30,7 +32,8 @@ class _Circuits:
         return ops.reshape(answers, (-1, *inputs.shape[1:-1], *classes[:-1]))
 
     def _number(self, digits: Tensor) -> Tensor:
-        return reduce(partial(self._use, "place_value"), ops.unstack(digits, axis=-1))
+        self.numbers.append(reduce(partial(self._use, "place_value"), ops.unstack(digits, axis=-1)))
+        return self.numbers[-1]
 
     def _sign(self, digits: Tensor) -> Tensor:
         return self._use("input_sign", self._number(digits))
@@ -93,4 +96,7 @@ def build_circuit(key: str, operands: str, size: int | None, bricks: Mapping[str
     """The circuit `key`, with an input for each letter of `operands`: a number, or a vector of `size` numbers."""
     shape = (size, CIRCUIT_DIGITS) if size else (CIRCUIT_DIGITS,)
     inputs = [keras.Input(shape, dtype=FLOAT, name=name) for name in operands]
-    return keras.Model(inputs, getattr(_Circuits(bricks), key)(*inputs), name=f"circuit_{key}")
+    circuits = _Circuits(bricks)
+    answer = getattr(circuits, key)(*inputs)
+    is_valid = are_operands(inputs, divides=key == "divide")
+    return keras.Model(inputs, or_nan(answer, is_valid, total_size(circuits.numbers)), name=f"circuit_{key}")

@@ -43,9 +43,14 @@ class BrickEntry(Entry[Recipe]):
         return {"uniform": Selection(100_000), "small inputs": Selection(100_000, max_operand=99)}
 
     def begin(self, bricks: Models) -> "keras.Model":
-        from arith_zoo.families.bricks.networks import construct
+        from arith_zoo.families.bricks.networks import construct, guarded
 
-        return construct(self.recipe.key)
+        return guarded(construct(self.recipe.key))
+
+    def rebuilt(self, model: "keras.Model") -> "keras.Model":
+        from arith_zoo.families.bricks.networks import guarded
+
+        return guarded(model)
 
     def solver(self, model: "keras.Model") -> Solver:
         from arith_zoo.families.bricks.solvers import BrickSolver
@@ -136,9 +141,12 @@ class CircuitEntry(Entry[Recipe]):
         }
 
     def _frozen(self, bricks: Models) -> Models:
-        for brick in bricks.values():
+        from arith_zoo.families.bricks.networks import unguarded
+
+        frozen = {key: unguarded(bricks[f"brick.{key}"]) for key in self.wiring.bricks}
+        for brick in frozen.values():
             brick.trainable = False
-        return {key: bricks[f"brick.{key}"] for key in self.wiring.bricks}
+        return frozen
 
     def begin(self, bricks: Models) -> "keras.Model":
         from arith_zoo.families.bricks.circuits import build_circuit

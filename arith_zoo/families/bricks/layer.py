@@ -10,11 +10,13 @@ import numpy as np
 from keras import ops
 
 from arith_zoo.core.digits import Tensor
+from arith_zoo.families.bricks.guards import FLOAT, are_operands, or_nan
 from arith_zoo.families.bricks.long import WIRINGS, State
-from arith_zoo.families.bricks.networks import FLOAT
 from arith_zoo.families.bricks.table import BRICKS
 from arith_zoo.runtime.compiled import call_back
 from arith_zoo.runtime.graphs import is_graph, run_graph
+
+_LARGEST_COLUMN = 99.0
 
 after_each_round: ContextVar[Callable[[], object] | None] = ContextVar("after_each_round", default=None)
 """A function compiled while this is set calls it after each round of the wiring's loop."""
@@ -107,7 +109,9 @@ class LongWiring(keras.layers.Layer):
         self.built = True
 
     def call(self, a: Tensor, b: Tensor) -> Tensor | State:
-        return WIRINGS[self.operation](TensorWires({brick.name: brick for brick in self.bricks}), a, b)
+        answer = WIRINGS[self.operation](TensorWires({brick.name: brick for brick in self.bricks}), a, b)
+        is_valid = are_operands([a, b], divides=self.operation == "divide")
+        return keras.tree.map_structure(lambda digits: or_nan(digits, is_valid, _LARGEST_COLUMN), answer)
 
     def compute_output_spec(self, a: Tensor, b: Tensor) -> keras.KerasTensor | tuple[keras.KerasTensor, ...]:
         digits = [keras.KerasTensor((a.shape[0], None), FLOAT) for _ in range(2)]

@@ -4,11 +4,10 @@ import math
 
 import keras
 import numpy as np
-from keras import layers
+from keras import layers, ops
 
+from arith_zoo.families.bricks.guards import FLOAT, FLOAT32_LIMIT, are_in, may_have_been_rounded, or_nan, total_size
 from arith_zoo.families.bricks.table import BRICKS
-
-FLOAT = "float64"
 
 
 def construct(name: str) -> keras.Model:
@@ -38,3 +37,22 @@ def initialise(name: str, seed: int) -> keras.Model:
     hidden.set_weights([kernel, -(kernel * centres).sum(axis=0)])
     scores.set_weights([rng.normal(0, 0.01, scores.kernel.shape), np.zeros(scores.units)])
     return keras.Model(inputs, x, name=name)
+
+
+def _neurons(model: keras.Model) -> list[keras.Layer]:
+    return [layer for layer in model.layers if isinstance(layer, (layers.Dense, layers.Reshape))]
+
+
+def unguarded(model: keras.Model) -> keras.Model:
+    """A brick's neurons alone, with the same weights, for a circuit that has guards of its own."""
+    return keras.Model(model.input, _neurons(model)[-1].output, name=model.name)
+
+
+def guarded(model: keras.Model) -> keras.Model:
+    """A brick as it is published. It gives NaN outside its domain, and wherever a number may have been rounded."""
+    spans, inputs, output = BRICKS[model.name].spans, model.input, _neurons(model)[-1].output
+    is_valid, size = are_in(spans, inputs), 0.0
+    if max(span.high for span in spans) >= FLOAT32_LIMIT:
+        is_valid = ops.logical_and(is_valid, ops.logical_not(may_have_been_rounded(inputs)))
+        size = total_size([inputs] if BRICKS[model.name].classes else [inputs, output])
+    return keras.Model(inputs, or_nan(output, is_valid, size), name=model.name)

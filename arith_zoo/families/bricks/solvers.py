@@ -14,8 +14,8 @@ from arith_zoo.core.lengths import bucket
 from arith_zoo.core.operations import ADD, SUBTRACT, Answer
 from arith_zoo.display.progress import progress
 from arith_zoo.families.bricks.certificate import certify_wiring, check_brick
+from arith_zoo.families.bricks.guards import FLOAT
 from arith_zoo.families.bricks.layer import after_each_round, bricks_of
-from arith_zoo.families.bricks.networks import FLOAT
 from arith_zoo.families.bricks.table import BRICKS, CIRCUIT_DIGITS
 from arith_zoo.families.bricks.tabling import run_tabled
 from arith_zoo.runtime.compiled import compile_function, in_batches, on_jax

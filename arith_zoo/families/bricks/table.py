@@ -91,10 +91,15 @@ BRICKS = {
         _domain("sign of a product", lambda a, b: a * b if a or b else -1, _SIGN, _SIGN),
         [Neurons([[1, -1], [1, -1]], "relu"), Neurons([[1], [1]], bias=[-1])],
     ),
-    # With G above any |x|, relu(G s + x) - relu(G s - x) is 2x, x or 0 for s = 1, 0 or -1. The rest takes x away.
+    # Layer 1 gives relu(x), relu(-x), 1 - s and 1 + s. Layer 2 passes the first two on if s is 1, and again if s is -1.
+    # Otherwise a gate above any |x| shuts them off. An open gate adds exactly 0, so x loses no digit in any precision.
     "sign_multiply": Brick(
         _domain("sign times number", lambda sign, x: sign * x, _SIGN, _WHOLE),
-        [Neurons([[_GATE, _GATE, 0, 0], [1, -1, 1, -1]], "relu"), Neurons([[1], [-1], [-1], [1]])],
+        [
+            Neurons([[0, 0, -1, 1], [1, -1, 0, 0]], "relu", bias=[0, 0, 1, 1]),
+            Neurons([[1, 0, 1, 0], [0, 1, 0, 1], [-_GATE, -_GATE, 0, 0], [0, 0, -_GATE, -_GATE]], "relu"),
+            Neurons([[1], [-1], [-1], [1]]),
+        ],
     ),
     "separator": Brick(
         _domain("tens and ones", lambda x: divmod(x, 10), Span(0, 99)), hidden_units=48, classes=(2, 10)

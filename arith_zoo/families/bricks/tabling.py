@@ -13,7 +13,7 @@ import numpy as np
 from keras import ops
 
 from arith_zoo.core.digits import Tensor
-from arith_zoo.families.bricks.networks import FLOAT
+from arith_zoo.families.bricks.guards import FLOAT
 from arith_zoo.families.bricks.table import BRICKS
 from arith_zoo.runtime.graphs import run_graph, stock_name
 

@@ -5,7 +5,7 @@ import numpy as np
 from keras import ops
 
 from arith_zoo.core.digits import Tensor
-from arith_zoo.families.bricks.networks import initialise
+from arith_zoo.families.bricks.networks import guarded, initialise
 from arith_zoo.families.bricks.recipes import LearnedBrickRecipe
 from arith_zoo.families.bricks.table import Brick
 from arith_zoo.training.trainer import EpochLog, Trainer
@@ -24,9 +24,8 @@ class BrickTrainer(Trainer):
         self._inputs = np.array(brick.every_input())
         self._answers = brick.reference(self._inputs)
         self.epochs = recipe.epochs
-        self.network = initialise(recipe.key, recipe.seed)
-        # A model of its own, so that the saved network holds no optimizer.
-        self.model = keras.Model(self.network.input, self.network.output)
+        self.model = initialise(recipe.key, recipe.seed)
+        self.network = guarded(self.model)
         rate = keras.optimizers.schedules.CosineDecay(recipe.learning_rate, recipe.epochs * _UPDATES_AN_EPOCH)
         self.compile(keras.optimizers.Adam(rate), _cross_entropy)
 

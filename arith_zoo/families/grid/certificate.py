@@ -9,7 +9,7 @@ from collections import defaultdict
 import keras
 import numpy as np
 
-from arith_zoo.core.certificate import Certificate, Check, margins
+from arith_zoo.core.certificate import Certificate, Check, margins, too_close
 from arith_zoo.core.digits import Array, Tensor, digit_text
 from arith_zoo.display.progress import progress
 from arith_zoo.families.grid import states
@@ -76,7 +76,7 @@ def _distinct(windows: Array) -> Array:
 
 
 def _check(task: GridTask, run: Compiled, step: str, cases: Cases) -> Check:
-    count, least, failure = 0, np.inf, None
+    count, least, largest, failure = 0, np.inf, np.zeros(1), None
     for cell, options in cases.items():
         every_window = _distinct(np.concatenate(list(map(states.combinations, options))))
         with progress(step, len(every_window), "inputs") as bar:
@@ -85,11 +85,12 @@ def _check(task: GridTask, run: Compiled, step: str, cases: Cases) -> Check:
                 scores = in_batches(run, [windows.reshape(len(windows), 3, 3, -1)], _WINDOWS_A_BATCH)
                 leads = np.nan_to_num(margins(scores, due % len(task.alphabet)).min(axis=1))
                 count, least = count + len(windows), min(least, float(leads.min()))
+                largest = np.maximum(largest, np.abs(scores).max())
                 if failure is None and (leads <= 0).any():
                     wrong = int(np.argmax(leads <= 0))
                     failure = _failure(task, windows[wrong], task.alphabet[scores[wrong].argmax(-1)], due[wrong])
                 bar.update(len(windows))
-    return Check(step, count, least, failure)
+    return Check(step, count, least, failure or too_close(least, largest))
 
 
 def _failure(task: GridTask, window: Array, written: Array, due: Array) -> str:

@@ -52,6 +52,10 @@ class Decoder(Method):
         self.least_width = int(self._text.widths(np, 1, 1)[0])
         self.training_bins = [(run, 1) for run in bins(recipe.digits, 4 if self.least_width == 1 else 1)]
 
+    @property
+    def symbols(self) -> dict[str, int]:
+        return {"tokens": self._text.vocabulary}
+
     def _embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
         x = self._layers["token"](tokens)
         for level, (name, size) in enumerate(self._text.position_sizes.items()):

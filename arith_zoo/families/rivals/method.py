@@ -30,6 +30,11 @@ class Method(ABC):
     least_width = 1
     """The fewest digits in a row that `solve` takes."""
 
+    @property
+    def symbols(self) -> dict[str, int]:
+        """How many values each input of the model that holds symbols can take, by name."""
+        return {}
+
     def optimizer(self, rate: keras.optimizers.schedules.LearningRateSchedule) -> keras.optimizers.Optimizer:
         return keras.optimizers.Adam(rate, beta_2=0.98, global_clipnorm=1.0)
 

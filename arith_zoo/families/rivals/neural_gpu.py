@@ -63,6 +63,10 @@ class NeuralGpu(Method):
         # Time grows as the square of the length, so short problems come cheap.
         self.training_bins = [(run, recipe.digits // run[-1]) for run in bins(recipe.digits, _BINS)]
 
+    @property
+    def symbols(self) -> dict[str, int]:
+        return {"tape": self._recipe.base + 1}
+
     def _first(self, tape: Tensor) -> Tensor:
         symbols = [ops.one_hot(tape[..., operand], self._recipe.base + 1) for operand in range(2)]
         return _hard_tanh(self._layers["read"](ops.concatenate(symbols, axis=-1)))

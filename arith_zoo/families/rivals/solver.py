@@ -66,7 +66,7 @@ class MethodSolver(Solver):
             a, b = (tf.pad(rows[:, ::-1], [[0, 0], [0, width - tf.shape(rows)[1]]]) for rows in (a, b))
             return {name: part[:, ::-1] for name, part in zip(self.domain.operation.parts, compiled(a, b), strict=True)}
 
-        return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in "ab"])
+        return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in "ab"], self._method.symbols)
 
     def answer_with(self, saved_model: "tf.Module", columns: Columns) -> list[Answer]:
         def solve(a: Array, b: Array) -> list[Array]:

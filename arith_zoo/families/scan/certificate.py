@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arith_zoo.core.certificate import Certificate, Check, margins
+from arith_zoo.core.certificate import Certificate, Check, margins, too_close
 from arith_zoo.core.digits import Array, digit_text
 from arith_zoo.families.scan.identities import Dividing, Identity
 from arith_zoo.families.scan.laws import law_of
@@ -151,8 +151,8 @@ def _cell_check(scan: Scan, table: Table, identity: Identity, reach: Reach) -> C
         entry = reach.faults[0]
         written = digit_text(table.digit[entry])
         failure = f"on {entry_text(scan, table, entry)} it writes {written}, which breaks {identity.formula(scan)}"
-    elif not leads.min() > 0:
-        failure = f"on {entry_text(scan, table, entries[leads.argmin()])} no one output leads"
+    elif doubt := too_close(leads.min(), *table.logits_of(entries)):
+        failure = f"on {entry_text(scan, table, entries[leads.argmin()])} {doubt}"
     return Check("the cell", len(entries), float(leads.min()), failure)
 
 
@@ -169,7 +169,7 @@ def _shift_check(scan: Scan, table: Table, shift: int) -> Check:
     lead = float(margins(table.scores, np.array(shifts.index(shift))))
     prefers_it = lead > 0 and chosen_shift(scan, table) == shift
     failure = None if prefers_it else f"it does not prefer the cell {PLACES_READ[shift]} in the row before"
-    return Check("the shift", len(shifts), lead, failure)
+    return Check("the shift", len(shifts), lead, failure or too_close(lead, table.scores))
 
 
 def _contests(reach: Reach) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
@@ -191,7 +191,8 @@ def _score_check(table: Table, reach: Reach) -> Check:
         return Check(part, 0, None, "no trial can end with nothing owed")
     leads = np.array([table.scores[right] - table.scores[rival] for right, rival in contests])
     right, rival = (f"trial {trial} ending in {letter(message)}" for trial, message in contests[leads.argmin()])
-    return Check(part, len(leads), float(leads.min()), None if leads.min() > 0 else f"{right} does not beat {rival}")
+    failure = too_close(leads.min(), table.scores) if leads.min() > 0 else f"{right} does not beat {rival}"
+    return Check(part, len(leads), float(leads.min()), failure)
 
 
 def is_proved(scan: Scan, table: Table, claim: Claim, margin: float) -> bool:

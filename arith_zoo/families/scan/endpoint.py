@@ -9,10 +9,12 @@ import keras
 
 from arith_zoo.core.digits import Tensor
 from arith_zoo.core.domain import Domain
+from arith_zoo.families.scan.laws import DigitSum, Law, Polynomial
 from arith_zoo.families.scan.networks import on_entries, scores_of, table_shape
+from arith_zoo.families.scan.operands import is_negative, without_leading_zeros
 from arith_zoo.families.scan.table import OPENING
 from arith_zoo.families.scan.wiring import Scan
-from arith_zoo.runtime.saved_model import Endpoint, digit_rows
+from arith_zoo.runtime.saved_model import Endpoint, checked, digit_rows
 
 
 class _Cell:
@@ -132,7 +134,7 @@ class _Loops:
         return [self._in_row_order(kept_trials.stack()), last_row]
 
 
-def scan_endpoint(model: keras.Model, scan: Scan, domain: Domain) -> Endpoint:
+def scan_endpoint(model: keras.Model, scan: Scan, domain: Domain, law: Law | None, *, is_proved: bool) -> Endpoint:
     """The SavedModel's `solve`. Each operand, and each part of the answer, is rows of digits, highest first."""
     import tensorflow as tf
 
@@ -142,7 +144,14 @@ def scan_endpoint(model: keras.Model, scan: Scan, domain: Domain) -> Endpoint:
         return _Loops(_Cell(model, scan), scan, operands).answer()
 
     def solve(a: Tensor, b: Tensor | None = None) -> dict[str, Tensor]:
-        parts = loops([tf.transpose(rows)[::-1] for rows in digit_rows(domain, a, b)])
+        operands = [tf.transpose(rows)[::-1] for rows in digit_rows(domain, a, b)]
+        if isinstance(law, Polynomial) and law.can_be_negative and not domain.ordered:
+            operands = checked(~is_negative(law, scan.base, operands), f"{law} must not be negative", *operands)
+        # Only a proof shows that leading zeros change nothing, and a sum over digits counts them like any other digit.
+        ignores_zeros = is_proved and not isinstance(law, DigitSum)
+        parts = loops(operands) if ignores_zeros else without_leading_zeros(loops, scan.parts, operands)
         return {name: tf.transpose(part[::-1]) for name, part in zip(domain.operation.parts, parts, strict=True)}
 
-    return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in scan.wiring.operands])
+    sizes = zip((*scan.inputs, "message"), table_shape(model, scan), strict=True)
+    symbols = {name: size for name, size in sizes if name}
+    return Endpoint(solve, [tf.TensorSpec([None, None], tf.int32, name) for name in scan.wiring.operands], symbols)

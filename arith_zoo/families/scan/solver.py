@@ -134,7 +134,8 @@ class ScanSolver(Solver):
     def endpoint(self) -> Endpoint:
         from arith_zoo.families.scan.endpoint import scan_endpoint
 
-        return scan_endpoint(self.model, self.scan, self.domain)
+        law = law_of(self.scan, *self.claim) if self.claim else None
+        return scan_endpoint(self.model, self.scan, self.domain, law, is_proved=self.certify().holds)
 
     def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
         def answer_parts(operands: list[Array]) -> list[Array]:

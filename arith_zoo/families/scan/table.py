@@ -69,6 +69,10 @@ class Table:
         """By entry: the smaller of the digit's and the message's lead over the next best."""
         return np.asarray(np.minimum(self.digit_margin, _leads(self.message_logits)))
 
+    def logits_of(self, entries: Array) -> list[Array]:
+        """The logits of the digit and those of the message, with a row for each of `entries`."""
+        return [logits.reshape(-1, logits.shape[-1])[entries] for logits in (self.digit_logits, self.message_logits)]
+
     def context(self, row: Array | int, x: Array | int, y: Array | int) -> Array:
         """The entry of these digits with message 0. Adding a message to it gives that message's entry."""
         _, x_digits, y_digits, messages = self.shape

@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 
 import keras
 import pytest
@@ -60,3 +62,35 @@ def test_wiring_that_feeds_a_brick_outside_its_domain_is_caught(cli, monkeypatch
 
 def test_a_model_with_no_certificate_is_refused(refused):
     assert "no certificate" in refused("verify", "--model=add7.active")
+
+
+def output_layers(solver):
+    scores = {"scan.add": ["digit", "next_message"]}.get(solver.name, ["scores"])
+    return map(solver.model.get_layer, scores)
+
+
+@pytest.mark.parametrize("name", ["scan.add", "grid.add", "brick.digit_multiply"])
+def test_right_answers_with_a_thin_margin_are_not_certified(name):
+    solver = arith_zoo.load(name)
+    answers = solver.solve([7, 9], [8, 9])
+    for layer in output_layers(solver):
+        layer.set_weights([weight * 1e-4 for weight in layer.get_weights()])
+    certificate = arith_zoo.verify(solver)
+    assert solver.solve([7, 9], [8, 9]) == answers
+    assert not certificate.holds and "must be 0.01" in certificate.checks[0].failure
+
+
+def test_large_scores_need_a_larger_margin():
+    solver = arith_zoo.load("scan.add")
+    bias = solver.model.get_layer("digit").bias
+    bias.assign(bias + 1e6)
+    (check,) = arith_zoo.verify(solver).checks
+    assert check.margin > 1 and "rounding can undo it" in check.failure
+
+
+def test_an_older_card_with_a_thin_margin_opens_but_is_not_certified(tmp_path):
+    run = shutil.copytree(store.locate("scan.add"), tmp_path / "run")
+    card = json.loads((run / "card.json").read_text())
+    card["certificate"]["checks"][0]["margin"] = 1e-6
+    (run / "card.json").write_text(json.dumps(card))
+    assert store.card(run).status == "tested" and arith_zoo.load(run).solve([7], [8]) == [15]

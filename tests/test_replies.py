@@ -1,14 +1,19 @@
 """The rule that finds the answer in a reply, the first wrong step of a scratchpad, and the comparison of models."""
 
+import itertools
 import json
 import math
 import random
 import re
 
+import numpy as np
 import pytest
 
 import arith_zoo
+from arith_zoo.core.metrics import Rate
 from arith_zoo.evaluation.comparison import Comparison
+from arith_zoo.evaluation.harness_scoring import process_results
+from arith_zoo.solving.solver import digit_errors
 
 
 @pytest.fixture
@@ -40,39 +45,48 @@ def only(counts):
         ("\\(\\boxed{\\mathbf{5\\,400}}\\), which is 100% sure", "right", "boxed"),
         ("\\\\boxed{5,\\,400}", "right", "boxed"),
         ("\\boxed{5, 400}", "right", "boxed"),
-        ("5'400 is 75\\*72", "right", "last_number"),
+        ("5'400 is 75\\*72", "right", "stated"),
         ("<think>5300? No. <answer>5400</answer>", "right", "boxed"),
         ("<answer>5400</answer> after 2 tries", "right", "boxed"),
         ("The answer is 5300. No, I lost a carry: \\boxed{5400}", "right", "boxed"),
         ("#### 1. Tens\n75*70\n#### 2 Ones\n\\boxed{5400}", "right", "boxed"),
-        ("\\boxed{product} = 5400", "right", "last_number"),
+        ("\\boxed{product} = 5400", "right", "stated"),
         ("\\boxed{\\dfrac{10800}{2} = 5400}", "right", "boxed"),
         ("\\boxed{\\dfrac{3}{5400}}", "no_answer", "boxed"),
         ("\\boxed{5400} or rather \\boxed{\\textbf{5401}}", "wrong_number", "boxed"),
-        ("   75\n\N{MULTIPLICATION SIGN} 72\n-----\n 5400", "right", "last_number"),
+        ("   75\n\N{MULTIPLICATION SIGN} 72\n-----\n 5400", "right", "stated"),
         ("To get the answer, multiply 70 by 75.\nThen add, for 5400", "right", "last_number"),
         ("The answer is 5400, not 5300.", "right", "announced"),
-        ("The answer is 5300 rather than 5400.", "wrong_number", "announced"),
+        ("The answer is 5300 rather than 5400.", "unclear", "announced"),
         ("The answer is 5400 (5250 + 150).", "right", "announced"),
         ("The answer is 5400 because 75*70 is 5250.", "right", "announced"),
-        ("Write **0** first. So 75 x 72 = 5400", "right", "last_number"),
-        ("75*72 = 5400\nCheck: 5400/72 = 75", "right", "last_number"),
+        ("Write **0** first. So 75 x 72 = 5400", "right", "stated"),
+        ("75*72 = 5400\nCheck: 5400/72 = 75", "right", "stated"),
         ("The answer is 5400.\n\nQ: What is 2*3?\nA: The answer is 6.", "right", "announced"),
         ("5400\n\n2*3=6\nThe answer is 6", "right", "first_line"),
-        ("75*72 = - 5400", "wrong_number", "last_number"),
-        ("It is negative 5400", "wrong_number", "last_number"),
+        ("75*72 = - 5400", "wrong_number", "stated"),
+        ("It is negative 5400", "wrong_number", "stated"),
         ("That costs -$5,400", "wrong_number", "last_number"),
-        ("5400 million", "no_answer", "last_number"),
-        ("\\sqrt{5400}", "no_answer", "last_number"),
-        ("\\boxed{5400}\nSo the answer is 5300.", "unclear", "boxed"),
-        ("The answer is 5300.\n\\boxed{5400}", "unclear", "boxed"),
+        ("5400 million", "no_answer", "first_line"),
+        ("\\sqrt{5400}", "unclear", "last_number"),
+        ("\\boxed{5400}\nSo the answer is 5300.", "right", "boxed"),
+        ("The answer is 5300.\n\\boxed{5400}", "right", "boxed"),
         ("\\boxed{5300}\n#### 5400", "unclear", "after_hashes"),
         ("\\boxed{5300} or \\boxed{5400}", "unclear", "boxed"),
-        ("5400\nSorry, the answer is 5300.", "unclear", "first_line"),
+        ("5400\nSorry, the answer is 5300.", "unclear", "announced"),
         ("5300 or 5400", "unclear", "last_number"),
-        ("<think>\\boxed{5300}? No.</think>It is 5400.", "right", "last_number"),
-        ("The answer is 5400, I guess.\n</think>\n\nIt is 5300.", "wrong_number", "last_number"),
-        ("[THINK]\\boxed{1}[/THINK]75*72=5400", "right", "last_number"),
+        ('{"steps": [{"result": 5250}], "Final answer": "5,400", "sure": 90}', "right", "json_field"),
+        ('```json\n{"result": 5300, "second": 5400}\n```', "wrong_number", "json_field"),
+        ("\\begin{align*} 75 \\times 72 &= 5250 + 150 \\\\ &= 5400 \\end{align*} in 2 steps", "right", "stated"),
+        ("Answer:\n  75\nx 72\n----\n 150 (75 x 2)\n5250\n----\n5400\nThat took 2 rows.", "right", "stated"),
+        ("75*72 = 5300. No, it's 5400.", "right", "stated"),
+        ("75*72 = 5400\n5400 + 1 = 5401\nSo 75*72 is 5401.", "unclear", "stated"),
+        ("75*72 = 5400. So 75*72 is 5400 + 72.", "unclear", "stated"),
+        ("I cannot.\nQ: What is 5399+1?\nA: \\boxed{5400}", "unclear", None),
+        ("5300 or 5500", "wrong_number", "last_number"),
+        ("<think>\\boxed{5300}? No.</think>It is 5400.", "right", "stated"),
+        ("The answer is 5400, I guess.\n</think>\n\nIt is 5300.", "wrong_number", "stated"),
+        ("[THINK]\\boxed{1}[/THINK]75*72=5400", "right", "stated"),
         ("<think>The answer is 5400. Let me", "cut_off", "unfinished_thinking"),
         ("75*2=150, 0+150=150\n75*7=525, 150+5250=5400", "cut_off", "unfinished_scratchpad"),
         ("75*2=150, 0+150=150\n75*7=525, 150+5250=5400\n####", "cut_off", "unfinished_scratchpad"),
@@ -82,13 +96,143 @@ def only(counts):
 )
 def test_each_reply_gets_a_class_and_the_rule_that_decided(report_on, reply, verdict, rule):
     report = report_on("75*72", reply)
-    assert (only(report["classes"]), only(report["rules"])) == (verdict, rule)
+    assert (only(report["classes"]), report["rules"]) == (verdict, {rule: 1} if rule else {})
     assert report["whole_answer"]["k"] == (verdict != "right")
 
 
-@pytest.mark.parametrize("reply", ["", "I cannot.", "<think>5400</think>", "It is not 5400."])
+@pytest.mark.parametrize("reply", ["", "I cannot.", "<think>5400</think>", "It is not 5300."])
 def test_a_reply_may_have_no_answer_at_all(report_on, reply):
     assert only(report_on("75*72", reply)["classes"]) == "no_answer"
+
+
+OPENINGS = [
+    "",
+    "Sure! ",
+    "Let us work out {p} in 2 steps.\n\n",
+    "First, {x} + 1 = {y}.\n",
+    "1. Line them up.\n2. Go.\n",
+]
+ASSERTIONS = [
+    *("{p} = {n}", "**{p} = {n:,}**", "{p} is equal to {n}.", "{n} is the result of {p}.", "${p} = {x} + 1 = {n}$"),
+    *("The answer is {n}.", "Answer: {n}", "The {name} is {n:,}.", "It is {n}, I think.", "I get {n}."),
+    "The answer is:\n {a}\n{op} {b}\n-----\n {n}",
+]
+MENTIONS = [
+    *(
+        "It is not {n}.",
+        "It is more than {n}.",
+        "{p} \\approx {n}",
+        "{p} != {n}",
+        "Is the answer {n}?",
+        "{n} is too low.",
+    ),
+    *("The answer is {n} or {x}.", "Either {x} or {n}.", "It might be {n}.", "I wonder whether {p} = {n}.", "\\pm {n}"),
+    *("Options:\n- {x}\n- {n}", "A bound is {n}.", "{p} = {n} is false.", "It is {n} to {x}.", "{p} = {n}. Oops, {x}."),
+]
+SEQUELS = [
+    *("", "\nConfidence: {m}", "\n\nCheck: {x} - {y} = {m}", "\nAsk me if you have {m} more.", " [{m}]"),
+    *("\n\nQ: What is {x} + {y}?\nA: The answer is {m}.", "\n{x} {op} {y} = {m}", "\nWhat is {x} * 2?\nIt is {m}."),
+]
+
+
+def put_together(log, cores, in_core, in_sequel):
+    """The classes of seeded replies of an opening, a core and a sequel. The last two say what each of those holds."""
+    rng, rows = random.Random(0), []
+    for core, sequel, opening in itertools.product(cores, SEQUELS, OPENINGS):
+        op, name = rng.choice([("+", "sum"), ("-", "difference"), ("*", "product")])
+        a, b = rng.randrange(200, 9999), rng.randrange(3, 99)
+        right = {"+": a + b, "-": a - b, "*": a * b}[op]
+        n, m = (right + (held != "right") * rng.choice([-1000, -100]) for held in (in_core, in_sequel))
+        parts = {"p": f"{a} {op} {b}", "a": a, "op": op, "b": b, "name": name}
+        parts |= {"n": n, "m": m, "x": right + 200, "y": right + 201}
+        if "{m}" in sequel or in_sequel != "right":
+            rows.append({"problem": parts["p"], "reply": (opening + core + sequel).format(**parts)})
+    classes = arith_zoo.evaluate(predictions=log(rows))["classes"]
+    return {name for name, count in classes.items() if count}
+
+
+def test_a_reply_that_asserts_the_right_number_is_right_whatever_stands_around_it(log):
+    assert put_together(log, ASSERTIONS, "right", "other") == {"right"}
+
+
+def test_a_reply_that_holds_the_right_number_and_does_not_assert_it_is_unclear(log):
+    assert put_together(log, MENTIONS, "right", "other") == {"unclear"}
+    assert put_together(log, ASSERTIONS, "other", "right") == {"unclear"}
+
+
+def test_a_reply_without_the_right_number_is_never_in_doubt(log):
+    assert put_together(log, ASSERTIONS, "other", "other") == {"wrong_number"}
+    assert put_together(log, MENTIONS, "other", "other") == {"wrong_number", "no_answer"}
+
+
+def test_an_explicit_answer_decides(log):
+    explicit = ["\\boxed{{{n}}}", "<answer>{n}</answer>", "#### {n}\n", '{{"answer": {n}, "other": {x}}}']
+    assert put_together(log, explicit, "right", "other") == {"right"}
+    assert put_together(log, explicit, "other", "right") == {"wrong_number"}
+
+
+def test_a_reply_that_reached_the_token_limit_is_cut_off_whatever_it_says(log):
+    rows = [{"problem": "6*7", "reply": reply, "finish_reason": "length"} for reply in ("42", "6*7 = 4", "It is 42")]
+    report = arith_zoo.evaluate(predictions=log([*rows, {**rows[0], "finish_reason": "stop"}]))
+    assert (report["classes"]["cut_off"], report["classes"]["right"], report["strict"]["k"]) == (3, 1, 3)
+
+
+def test_unclear_replies_make_the_headline_a_range(cli, log, tmp_path):
+    rows = [{"problem": "6*7", "reply": reply} for reply in ("42", "41", "Maybe 42", "41 or 42")]
+    path = log([*rows, {"problem": "2 * (3 + 4)", "reply": "Under 14"}])
+    headline = arith_zoo.evaluate(predictions=path)["whole_answer"]
+    assert (headline["k"], headline["range"]["k"], headline["range"]["error"]) == (4, (1, 4), (0.2, 0.8))
+    assert headline["range"]["interval"] == (Rate(1, 5).interval()[0], headline["interval"][1])
+    out = cli("evaluate", f"--predictions={path}", f"--plot={tmp_path / 'a.svg'}").out
+    assert "1 to 4 of 5 = 20.0% to 80.0% [3.62%, 96.4%]" in out and "1 to 3 of 4 = 25.0% to 75.0%" in out
+    assert "if the unclear replies are right" in (tmp_path / "a.svg").read_text()
+    assert "range" not in arith_zoo.evaluate(predictions=log(rows[:2]))["whole_answer"]
+
+
+@pytest.mark.parametrize("task", ["add", "divide"])
+def test_a_function_a_file_and_the_harness_are_scored_by_one_rule(log, task):
+    examples = list(arith_zoo.text_examples(task, split="test", count=30, max_digits=3))
+    forms = itertools.cycle(["{}", "It is {}. Check: 1+1 = 2", "It is below {}", "No idea", "\\boxed{{-1}}"])
+    replies = {example["prompt"]: next(forms).format(example["completion"]) for example in examples}
+    path = log([{**example, "reply": replies[example["prompt"]]} for example in examples])
+
+    def model(prompts):
+        return [replies[prompt] for prompt in prompts]
+
+    of_file = arith_zoo.evaluate(predictions=path)
+    assert of_file["classes"]["unclear"] == 6
+    for of_function in (
+        arith_zoo.evaluate(model, task, count=30, max_digits=3),
+        arith_zoo.evaluate(model, task, problems=path),
+    ):
+        assert all(of_function[key] == of_file[key] for key in ("whole_answer", "classes", "strict", "by_length"))
+    matches = sum(process_results(example, model([example["prompt"]]))["exact_match"] for example in examples)
+    assert matches == of_file["classes"]["right"]
+
+
+@pytest.mark.parametrize(
+    ("problems", "failing", "spoilt"), [(200, 0.05, 1), (200, 0.01, 0.9), (30, 0.3, 0.5), (200, 1, 0.02)]
+)
+def test_the_interval_for_wrong_digits_takes_the_problem_as_its_unit(problems, failing, spoilt):
+    """A share of the problems fail, and in those each of 1 to 40 digits is spoilt with some chance."""
+    rng, covered, widths = np.random.default_rng(0), 0, []
+    for _ in range(1000):
+        digits = rng.integers(1, 41, problems)
+        rate = Rate.of_groups(rng.binomial(digits, spoilt * (rng.random(problems) < failing)).tolist(), digits.tolist())
+        low, high = rate.interval()
+        covered += low <= failing * spoilt <= high
+        widths.append(high - low)
+    assert covered > 930 and np.mean(widths) < 4.5 / math.sqrt(problems) * math.sqrt(failing * spoilt + 2 / problems)
+
+
+def test_wrong_digits_in_one_problem_say_less_than_as_many_in_several():
+    right = [1111] * 50
+    together, apart = (digit_errors(wrong + right[len(wrong) :], right, 10) for wrong in ([2222] * 3, [1112] * 12))
+    assert together.share == apart.share and together.interval()[1] > apart.interval()[1]
+    assert (together + apart).interval() == digit_errors(
+        [2222] * 3 + [1112] * 12 + [1111] * 85, right * 2, 10
+    ).interval()
+    assert together.complement().interval()[0] == pytest.approx(1 - together.interval()[1])
 
 
 def test_latex_keeps_the_longest_numbers_whole(report_on):
@@ -108,6 +252,13 @@ def test_latex_keeps_the_longest_numbers_whole(report_on):
         "The remainder is {r} and the quotient is {q}.",
         "The quotient and remainder are {q} and {r}.",
         "23 / 5 = {q} (remainder {r})",
+        "The quotient of 23 divided by 5 is {q}, and the remainder of 23 divided by 5 is {r}.",
+        "The quotient is {q}. The remainder when 23 is divided by 5 is {r}.",
+        "The quotient and remainder of 23 / 5 are {q} and {r}.",
+        "23 / 5 = {q} and 23 mod 5 = {r}",
+        "{q} remainder {r} is the result of 23/5",
+        '{{"remainder": {r}, "answer": {q}}}',
+        "({q}, {r})",
         "{q}, with {r} left over",
         "\\boxed{{{q} \\text{{ R }} {r}}}",
     ],
@@ -115,7 +266,10 @@ def test_latex_keeps_the_longest_numbers_whole(report_on):
 def test_a_quotient_and_a_remainder_are_read_in_words(report_on, form):
     replies = [form.format(q=q, r=r) for q, r in [(4, 3), (3, 4), (4, 2), (6, 3)]]
     classes = report_on("23/5", *replies)["classes"]
-    assert (classes["right"], classes["wrong_number"]) == (1, 3)
+    # The check holds both of the right numbers.
+    assert (classes["right"], classes["wrong_number"], classes["unclear"]) == (
+        (1, 1, 2) if "Check" in form else (1, 3, 0)
+    )
     assert report_on("23/5", replies[0])["whole_answer"]["k"] == 0
 
 
@@ -233,6 +387,18 @@ def test_the_interval_covers_the_true_difference_about_as_often_as_it_says():
         covered += low <= 0.15 <= high
     # The standard error of this share is 0.5%.
     assert 0.935 < covered / 2000 < 0.97
+
+
+@pytest.mark.parametrize(("unclear", "holds"), [(0, True), (2, True), (8, False)])
+def test_a_comparison_says_whether_its_verdict_holds_whatever_the_unclear_replies_meant(cli, log, unclear, holds):
+    first = log([{"problem": f"{n}+1", "reply": n + 1} for n in range(10, 22)], "first.jsonl")
+    replies = {n: f"Perhaps {n + 1}" if n < 10 + unclear else "0" for n in range(10, 22)}
+    second = log([{"problem": f"{n}+1", "reply": reply} for n, reply in replies.items()], "second.jsonl")
+    (comparison,) = arith_zoo.evaluate(predictions=[first, second])["comparisons"]
+    assert (comparison["better"], comparison["holds_at_both_ends"]) == (str(first), holds)
+    assert [end["difference"] for end in comparison["ends"]] == ([1, (12 - unclear) / 12] if unclear else [])
+    out = cli("evaluate", f"--predictions={first}", f"--predictions={second}").out
+    assert ("holds at both ends" in out, "does not hold" in out) == (holds and unclear > 0, not holds)
 
 
 def test_several_models_share_a_report_a_plot_and_a_file_of_failures(cli, log, tmp_path):

@@ -1,19 +1,19 @@
 """What `evaluate` prints, unless it is asked for JSON."""
 
 from arith_zoo.core.metrics import Rate, Report, percent
-from arith_zoo.core.sweeps import Point, accuracy
+from arith_zoo.core.sweeps import Point
 from arith_zoo.display.length_plot import Sweep
-from arith_zoo.evaluation.comparison import Comparison
+from arith_zoo.evaluation.comparison import SIGNIFICANT, Comparison
 from arith_zoo.evaluation.file_scoring import FileReport
-from arith_zoo.evaluation.grading import RIGHT, Tally
+from arith_zoo.evaluation.grading import Tally
 from arith_zoo.evaluation.outcomes import Outcome
 from arith_zoo.files.columns import listed
 from arith_zoo.files.contents import Problems, WordingGroup
+from arith_zoo.files.replies import RIGHT
 
 _LENGTHS_SHOWN = 64
 _WORDINGS_SHOWN = 12
 _STEPS_SHOWN = 20
-_SIGNIFICANT = 0.05
 
 _NOTES = {
     "outside_domain": "Outside the model's domain, and not scored",
@@ -26,7 +26,7 @@ _NOTES = {
     "repeated_problem": "Repeats of an earlier problem, each of which counts",
 }
 _ROLES = {"problem": "the problem", "answer": "the key", "prediction": "the reply"}
-_RULES = {"after_hashes": "after ####"}
+_RULES = {"after_hashes": "after ####", "json_field": "JSON field"}
 
 
 def of_model(heading: str, outcome: Outcome) -> list[str]:
@@ -37,6 +37,10 @@ def of_model(heading: str, outcome: Outcome) -> list[str]:
         return [*lines, "No problem is left to score."]
     rates = outcome.report.errors | ({"strict": scored.strict} if scored and scored.strict else {})
     lines += [f"{_spaced(name) + ' error':<20}{rate}" for name, rate in rates.items()]
+    if unclear := -rates["whole_answer"].leeway:
+        lines.append(
+            f"Unclear replies: {unclear:,}. A range runs from counting them all right to counting them all wrong"
+        )
     if scored and scored.tally:
         lines += _replies(scored.tally, scored.problems) + _working(scored.tally, scored.problems)
     return lines + _steps(outcome.report) + _lengths(outcome.report, outcome.sweep)
@@ -121,7 +125,7 @@ def _label(lengths: Point) -> str:
 
 def _lengths(report: Report, sweep: Sweep | None) -> list[str]:
     if sweep is not None:
-        rows = [f"{_label(point)}  {accuracy(rate)}" for point, rate in sweep.items()]
+        rows = [f"{_label(point)}  {rate.complement()}" for point, rate in sweep.items()]
         return ["", "Accuracy by length, at each that has a problem", *rows]
     lengths = sorted(report.by_length)
     if len(lengths) > _LENGTHS_SHOWN:
@@ -149,12 +153,21 @@ def of_comparison(comparison: Comparison) -> list[str]:
         for own in (comparison.only_first_right, comparison.only_second_right)
     ]
     difference, low, high = (f"{100 * share:+.2f}" for share in (comparison.difference, *comparison.interval))
-    p_value = f"= {comparison.p_value:.3g}" if comparison.p_value > 1e-300 else "< 1e-300"
-    better = first if comparison.difference > 0 else second
-    verdict = f"{better} is better" if comparison.p_value < _SIGNIFICANT else "no difference is shown"
-    return [
+    lines = [
         f"{first} against {second}, by the first reply to each of the {shared:,} problems that they share",
         *(f"{count:>9,}  {label}" for count, label in counts),
         f"Accuracy: {accuracies[0]} against {accuracies[1]}, a difference of {difference} points [{low}, {high}]",
-        f"McNemar's exact test: p {p_value}, so at the {_SIGNIFICANT:.0%} level {verdict}",
+        f"McNemar's exact test: {_verdict(comparison)}",
     ]
+    if comparison.ends:
+        holds = "holds" if comparison.holds_at_both_ends else "does not hold"
+        lines.append(f"That counts the unclear replies as wrong. The verdict {holds} at both ends of their range")
+        for name, end in zip((first, second), comparison.ends, strict=True):
+            lines.append(f"If only those of {name} are right: {100 * end.difference:+.2f} points, {_verdict(end)}")
+    return lines
+
+
+def _verdict(comparison: Comparison) -> str:
+    p_value = f"= {comparison.p_value:.3g}" if comparison.p_value > 1e-300 else "< 1e-300"
+    verdict = f"{comparison.better} is better" if comparison.better else "no difference is shown"
+    return f"p {p_value}, so at the {SIGNIFICANT:.0%} level {verdict}"

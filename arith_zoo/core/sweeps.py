@@ -117,15 +117,10 @@ def _parsed(text: str) -> Asked:
     raise InputError(f"lengths are written 1..40, 1,2,5,10 or, for a heat map, 1..20,1..20; got {excerpt(text)}")
 
 
-def accuracy(wrong: Rate) -> Rate:
-    """The right answers, counted from the wrong ones."""
-    return Rate(wrong.n - wrong.k, wrong.n)
-
-
 def to_json(rates: dict[Point, Rate]) -> list[dict[str, Any]]:
     rows = []
     for point, wrong in rates.items():
-        right = accuracy(wrong)
+        right = wrong.complement()
         rows.append(
             {"digits": point, **wrong.to_json(), "accuracy": right.share, "accuracy_interval": right.interval()}
         )

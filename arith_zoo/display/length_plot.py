@@ -9,7 +9,7 @@ import numpy as np
 from arith_zoo.core.errors import InputError, needs_extra
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.storage import writing
-from arith_zoo.core.sweeps import Point, accuracy
+from arith_zoo.core.sweeps import Point
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +35,7 @@ def write_plot(models: Sequence[tuple[str, Sweep]], path: Path, operands: int = 
     """Draw each named model's errors as accuracy. Curves share one pair of axes, and heat maps stand side by side."""
     from matplotlib.figure import Figure
 
-    right = [(name, {point: accuracy(rate) for point, rate in wrong.items()}) for name, wrong in models if wrong]
+    right = [(name, {point: rate.complement() for point, rate in wrong.items()}) for name, wrong in models if wrong]
     if not right:
         raise InputError("no problem has one of these lengths, so there is nothing to plot")
     is_curve = len(next(iter(right[0][1]))) == 1
@@ -59,19 +59,23 @@ def _set_title(axes: "Axes", name: str, rates: list[Rate]) -> None:
 
 
 def _curves(axes: "Axes", right: list[tuple[str, Sweep]], measured: str) -> None:
-    lines = []
+    lines, dashed = [], []
     for _, rates in right:
         lengths = [length for (length,) in rates]
-        low, high = 100 * np.array([rate.interval() for rate in rates.values()]).T
-        lines += axes.plot(lengths, [100 * rate.share for rate in rates.values()], marker="o", markersize=3)
+        least, most = zip(*(rate.ends() for rate in rates.values()), strict=True)
+        low, high = [100 * rate.interval()[0] for rate in least], [100 * rate.interval()[1] for rate in most]
+        lines += axes.plot(lengths, [100 * rate.share for rate in least], marker="o", markersize=3)
+        if least != most:
+            dashed = axes.plot(lengths, [100 * rate.share for rate in most], "--", color=lines[-1].get_color())
         band = axes.fill_between(lengths, low, high, alpha=0.25, linewidth=0, color=lines[-1].get_color())
     axes.set(xlabel=f"Digits of {measured}", ylabel="Whole answers right (%)", ylim=(-2, 102))
     axes.locator_params(axis="x", integer=True)
     axes.grid(alpha=0.3)
     if len(right) == 1:
-        title, legend = right[0][0], axes.legend([band, *lines], ["95% interval", "accuracy"])
+        title, shown, labels = right[0][0], [band, *lines], ["95% interval", "accuracy"]
     else:
-        title, legend = "Accuracy, with 95% intervals", axes.legend(lines, [name[-50:] for name, _ in right])
+        title, shown, labels = "Accuracy, with 95% intervals", [*lines], [name[-50:] for name, _ in right]
+    legend = axes.legend(shown + dashed, labels + ["if the unclear replies are right"] * len(dashed))
     for label in legend.get_texts():
         label.set_parse_math(False)
     _set_title(axes, title, [rate for _, rates in right for rate in rates.values()])
@@ -85,4 +89,6 @@ def _heat_map(axes: "Axes", right: Sweep) -> None:
         step = -(-len(lengths) // _MOST_TICKS)
         set_ticks(range(0, len(lengths), step), list(map(str, lengths[::step])))
     axes.set(xlabel="Digits of a", ylabel="Digits of b")
-    axes.figure.colorbar(image, ax=axes, label="Whole answers right (%)")
+    unclear = sum(rate.leeway for rate in right.values())
+    note = f"\nUnclear replies, which count as wrong: {unclear:,}" if unclear else ""
+    axes.figure.colorbar(image, ax=axes, label=f"Whole answers right (%){note}")

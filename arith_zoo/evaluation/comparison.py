@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 
 from arith_zoo.core.metrics import Rate
 from arith_zoo.evaluation.file_scoring import FileReport
-from arith_zoo.evaluation.grading import RIGHT
+from arith_zoo.files.replies import RIGHT, UNCLEAR
+
+SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class Comparison:
     only_first_right: int
     only_second_right: int
     neither_right: int
+    ends: tuple["Comparison", ...] = ()
+    """The comparison with only the first model's unclear replies counted as right, and with only the second's.
+
+    Any other way to count them lies between these two. There are none if no reply is unclear.
+    """
 
     @property
     def shared(self) -> int:
@@ -66,15 +73,35 @@ class Comparison:
         above = combined(first_high - first.share, second.share - second_low)
         return self.difference - below, self.difference + above
 
+    @property
+    def better(self) -> str | None:
+        """The model that the test shows to be better, if it shows a difference."""
+        if self.p_value >= SIGNIFICANT:
+            return None
+        return self.first if self.difference > 0 else self.second
+
+    @property
+    def holds_at_both_ends(self) -> bool:
+        return all(end.better == self.better for end in self.ends)
+
     def to_json(self) -> dict[str, object]:
-        names = ("difference", "interval", "p_value")
+        names = ("difference", "interval", "p_value", "better")
         statistics = {name: getattr(self, name) if self.shared else None for name in names}
-        return {**asdict(self), "shared": self.shared, **statistics}
+        ends = [{name: getattr(end, name) for name in names} for end in self.ends]
+        doubt = {"ends": ends, "holds_at_both_ends": self.holds_at_both_ends}
+        return {**asdict(self), "shared": self.shared, **statistics, **doubt}
 
 
-def _verdicts(scored: FileReport) -> dict[Hashable, bool]:
-    """Whether the first reply to each problem was right."""
-    return {scored.problems.identity(index): grade.verdict == RIGHT for index, grade in reversed(scored.grades.items())}
+def _verdicts(scored: FileReport) -> dict[Hashable, str]:
+    """The class of the first reply to each problem."""
+    return {scored.problems.identity(index): grade.verdict for index, grade in reversed(scored.grades.items())}
+
+
+def _comparison(names: tuple[str, str], pairs: Counter[tuple[str, str]], favoured: int | None = None) -> Comparison:
+    """`pairs` counts the problems by their two classes. The unclear replies of the `favoured` side count as right."""
+    first_right, second_right = ((RIGHT, UNCLEAR) if side == favoured else (RIGHT,) for side in (0, 1))
+    counts = Counter((first in first_right, second in second_right) for first, second in pairs.elements())
+    return Comparison(*names, counts[True, True], counts[True, False], counts[False, True], counts[False, False])
 
 
 def compare(models: Sequence[tuple[str, FileReport]]) -> list[Comparison]:
@@ -82,7 +109,9 @@ def compare(models: Sequence[tuple[str, FileReport]]) -> list[Comparison]:
     verdicts = [(name, _verdicts(scored)) for name, scored in models]
     comparisons = []
     for (first_name, first), (second_name, second) in combinations(verdicts, 2):
-        counts = Counter((first[problem], second[problem]) for problem in first.keys() & second.keys())
-        cells = counts[True, True], counts[True, False], counts[False, True], counts[False, False]
-        comparisons.append(Comparison(first_name, second_name, *cells))
+        names = first_name, second_name
+        pairs = Counter((first[problem], second[problem]) for problem in first.keys() & second.keys())
+        has_doubt = any(UNCLEAR in pair for pair in pairs)
+        ends = tuple(_comparison(names, pairs, side) for side in (0, 1) if has_doubt)
+        comparisons.append(replace(_comparison(names, pairs), ends=ends))
     return comparisons

@@ -14,12 +14,13 @@ from arith_zoo.core.lengths import chosen
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer, Operation
 from arith_zoo.core.splits import SPLITS, pairs_in_split
-from arith_zoo.evaluation.grading import RIGHT, Grade, Tally, finding, grade
+from arith_zoo.evaluation.grading import Grade, Tally, finding, grade, leeway
+from arith_zoo.evaluation.prompting import PromptSolver
 from arith_zoo.files.contents import WordingGroup
 from arith_zoo.files.failures import Failure, FailureLog, failure
 from arith_zoo.files.keys import RightAnswers
 from arith_zoo.files.problems import Problems
-from arith_zoo.files.replies import PLAIN_NUMBER
+from arith_zoo.files.replies import PLAIN_NUMBER, RIGHT, UNCLEAR
 from arith_zoo.solving.solver import Solver, digit_errors, score
 
 
@@ -77,10 +78,9 @@ def _wording_json(group: WordingGroup, problems: Problems) -> dict[str, object]:
     }
 
 
-def predictions(problems: Problems) -> tuple[list[Answer], list[Answer]]:
-    """The answer in each reply as it is graded, and as it is read strictly."""
-    found = [finding(problems, index) for index in range(len(problems.replies))]
-    return [answer for answer, _, _ in found], [answer if rule == PLAIN_NUMBER else None for answer, rule, _ in found]
+def predictions(problems: Problems) -> list[Answer]:
+    """The answer that each reply asserts."""
+    return [finding(problems, index).sure_answer for index in range(len(problems.replies))]
 
 
 def _of_split(problems: Problems, indices: Sequence[int], domain: Domain, split: str) -> list[int]:
@@ -115,6 +115,8 @@ class _Scorer:
         self._problems, self._right, self._failures = problems, right, failures
 
     def of_solver(self, batch: Batch, solver: Solver) -> Report:
+        if isinstance(solver, PromptSolver):
+            return solver.grade(batch.columns, batch.symbol)
         domain = solver.domain
         # A solver's own grading also counts its steps. But a division is scored on the part that the file asks for.
         can_grade = domain.operation.oracle is not None and len(domain.operation.parts) == 1
@@ -129,11 +131,13 @@ class _Scorer:
 
     def of_replies(self, batch: Batch, grades: dict[int, Grade]) -> Report:
         answers = [grades[index].answer for index in batch.indices]
-        return score(batch.columns, answers, list(map(self._right.due, batch.indices, answers)), self._problems.base)
+        verdicts, base = [grades[index].verdict for index in batch.indices], self._problems.base
+        report = score(batch.columns, answers, list(map(self._right.due, batch.indices, answers)), base)
+        return report + leeway(batch.columns, verdicts, base)
 
-    def of_expression(self, index: int, answer: Answer) -> Report:
+    def of_expression(self, index: int, answer: Answer, verdict: str | None = None) -> Report:
         right = self._right.of(index)
-        wrong = Rate(int(answer != right), 1)
+        wrong = Rate(int(answer != right), 1, -(verdict == UNCLEAR))
         return Report({"whole_answer": wrong, "per_digit": digit_errors([answer], [right], self._problems.base)})
 
     def of_calculator(self, index: int) -> Report:
@@ -184,7 +188,7 @@ def score_file(
     for batch in with_progress(batches(problems, left_out)):
         report += scorer.of_replies(batch, grades) if grades else scorer.of_solver(batch, solver_for(batch, solver))
     for index in [] if solver else problems.expressions:
-        report += scorer.of_expression(index, grades[index].answer) if grades else scorer.of_calculator(index)
+        report += scorer.of_expression(index, *grades[index][:2]) if grades else scorer.of_calculator(index)
 
     stated = enumerate(problems.stated)
     notes["wrong_stated_answer"] = [index for index, key in stated if key is not None and right.is_wrong(index, key)]

@@ -1,19 +1,20 @@
 """What became of each of a language model's replies: its class, and where its working first went wrong."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arith_zoo.core.domain import Columns
+from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
 from arith_zoo.files import working
 from arith_zoo.files.keys import RightAnswers
 from arith_zoo.files.problems import Problems
-from arith_zoo.files.replies import CUT_OFF, NO_ANSWER, NO_REPLY, PLAIN_NUMBER, UNCLEAR, Finding, read_reply
+from arith_zoo.files.replies import CLASSES, CUT_OFF, PLAIN_NUMBER, RIGHT, UNCLEAR, Finding, read_reply
 from arith_zoo.files.thinking import after_thinking
 from arith_zoo.files.working import WrongStep
-
-RIGHT, WRONG_NUMBER = "right", "wrong_number"
-CLASSES = (RIGHT, WRONG_NUMBER, NO_ANSWER, CUT_OFF, UNCLEAR, NO_REPLY)
+from arith_zoo.solving.solver import tally
 
 
 class Grade(NamedTuple):
@@ -27,18 +28,38 @@ class Grade(NamedTuple):
 
 def finding(problems: Problems, index: int) -> Finding:
     """What the rule makes of one reply of a file."""
+    if index in problems.cut_off:
+        return Finding(None, "token_limit", CUT_OFF)
     return read_reply(
         problems.replies[index],
         problems.notation,
-        problems.problem(index),
+        problems.identity(index),
         strict=problems.reading.strict,
         starts_thinking=problems.starts_thinking,
     )
 
 
+def judged_alone(found: Finding, expected: Answer) -> tuple[str, Answer]:
+    """The class and answer of a reply to one of our own prompts. There a quotient alone says that nothing remains."""
+    if isinstance(expected, tuple) and isinstance(found.answer, int):
+        found = found._replace(answer=(found.answer, 0))
+    return found.judged(expected)
+
+
+def leeway(columns: Columns, verdicts: Sequence[str], base: int) -> Report:
+    """What to add to a report on these problems, so that its rates know of the unclear replies."""
+    if UNCLEAR not in verdicts:
+        return Report()
+    unclear = tally(columns, [verdict == UNCLEAR for verdict in verdicts], base)
+    return Report(
+        {"whole_answer": Rate(leeway=-verdicts.count(UNCLEAR))},
+        by_length={length: Rate(leeway=-rate.k) for length, rate in unclear.by_length.items()},
+    )
+
+
 def grade(problems: Problems, index: int, right: RightAnswers) -> Grade:
-    answer, rule, lack = finding(problems, index)
-    verdict = lack or (WRONG_NUMBER if right.is_wrong(index, answer) else RIGHT)
+    found = finding(problems, index)
+    (verdict, answer), rule = found.judged(right.due(index, found.answer)), found.rule
     if rule == PLAIN_NUMBER:
         return Grade(answer, verdict, rule)
     a, symbol, b = problem = problems.problem(index)

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from arith_zoo.core.operations import BY_SYMBOL
+from arith_zoo.evaluation.grading import judged_alone
 from arith_zoo.files.fields import Notation
 from arith_zoo.files.prompts import read_prompt
 from arith_zoo.files.questions import Expression
-from arith_zoo.files.replies import read_reply
+from arith_zoo.files.replies import RIGHT, read_reply
 from arith_zoo.tasks.text import Example, prompt_of
 
 
 def process_results(doc: Example, results: Sequence[str]) -> dict[str, float]:
-    """Whether our rule finds the right answer in the reply to one exported record."""
+    """Whether our rule finds the right answer in the reply to one exported record. An unclear reply gets 0."""
     return _score(doc, results[0], backwards=False)
 
 
@@ -24,8 +25,6 @@ def _score(doc: Example, reply: str, *, backwards: bool) -> dict[str, float]:
     question = read_prompt(prompt_of(doc), Notation())
     assert not isinstance(question.asked, Expression), "an export has one operation to a problem"
     a, symbol, b = question.asked
-    answer = read_reply(reply, Notation(question.base, backwards), question.asked).answer
-    # A quotient alone says that nothing remains.
-    if symbol == "/" and isinstance(answer, int):
-        answer = answer, 0
-    return {"exact_match": float(answer == BY_SYMBOL[symbol].oracle(a, b))}
+    found = read_reply(reply, Notation(question.base, backwards), question.asked)
+    verdict, _ = judged_alone(found, BY_SYMBOL[symbol].oracle(a, b))
+    return {"exact_match": float(verdict == RIGHT)}

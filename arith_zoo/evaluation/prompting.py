@@ -7,8 +7,9 @@ from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError, require
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
+from arith_zoo.evaluation.grading import judged_alone, leeway
 from arith_zoo.files.fields import Notation
-from arith_zoo.files.replies import read_reply
+from arith_zoo.files.replies import CLASSES, PLAIN_NUMBER, RIGHT, Finding, read_reply
 from arith_zoo.solving.solver import Solver, score
 from arith_zoo.tasks.text import TextTask
 
@@ -47,19 +48,27 @@ class PromptSolver(Solver):
             replies += [text or "" for text in texts]
         return replies
 
-    def _read(self, columns: Columns, replies: list[str], *, strict: bool) -> list[Answer]:
-        operation, answers = self.domain.operation, []
-        for a, b, reply in zip(*columns, replies, strict=True):
-            answer = read_reply(reply, self._notation, (a, operation.sign, b), strict=strict).answer
-            # A quotient alone says that nothing remains.
-            answers.append((answer, 0) if operation.divides and isinstance(answer, int) else answer)
-        return answers
+    def _findings(self, columns: Columns) -> list[Finding]:
+        sign, replies = self.domain.operation.sign, self._replies(columns)
+        asked = zip(*columns, replies, strict=True)
+        return [read_reply(reply, self._notation, (a, sign, b), strict=self._strict) for a, b, reply in asked]
 
     def _answer(self, columns: Columns) -> list[Answer]:
-        return self._read(columns, self._replies(columns), strict=self._strict)
+        return [self._in_full(found.sure_answer) for found in self._findings(columns)]
 
-    def grade(self, columns: Columns) -> Report:
-        replies, expected = self._replies(columns), list(map(self.domain.operation.oracle, *columns))
-        report = score(columns, self._read(columns, replies, strict=self._strict), expected, self.domain.base)
-        strictly = zip(self._read(columns, replies, strict=True), expected, strict=True)
-        return report + Report({"strict": Rate(sum(found != right for found, right in strictly), len(expected))})
+    def _in_full(self, answer: Answer) -> Answer:
+        """A quotient alone says that nothing remains."""
+        return (answer, 0) if self.domain.operation.divides and isinstance(answer, int) else answer
+
+    def grade(self, columns: Columns, symbol: str | None = None) -> Report:
+        """With a `symbol`, a division is scored only on the part that it asks for."""
+        operation, base = self.domain.operation, self.domain.base
+        findings, expected = self._findings(columns), list(map(operation.oracle, *columns))
+        if symbol:
+            findings = [each._replace(answer=operation.part(symbol, self._in_full(each.answer))) for each in findings]
+            expected = [operation.part(symbol, answer) for answer in expected]
+        verdicts, answers = zip(*map(judged_alone, findings, expected), strict=True)
+        rules = (found.rule for found in findings)
+        strict = Rate(sum(pair != (RIGHT, PLAIN_NUMBER) for pair in zip(verdicts, rules, strict=True)), len(verdicts))
+        counts = Report({"strict": strict}, classes={name: verdicts.count(name) for name in CLASSES})
+        return score(columns, answers, expected, base) + leeway(columns, verdicts, base) + counts

@@ -23,7 +23,7 @@ def stated_answer(text: str, notation: Notation, problem: Problem) -> Answer:
         return notation.answer(text)
     except InputError:
         is_bare = _BARE_NUMBER.fullmatch(text) and not _SPACED_DIGITS.fullmatch(text)
-        if is_bare or (found := read_reply(text, notation, problem).answer) is None:
+        if is_bare or (found := read_reply(text, notation, problem).sure_answer) is None:
             raise
         return found
 

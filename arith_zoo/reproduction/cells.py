@@ -48,7 +48,7 @@ def of_solver(solver: Solver) -> Measurement:
 def of_replies(file: Problems) -> Iterator[Measurement]:
     """A measurement for each operation of which the file answers a whole cell. A problem's first reply counts."""
     answered: dict[tuple[int, str, int], object] = {}
-    for problem, answer in zip(zip(file.a, file.symbols, file.b, strict=True), predictions(file)[0], strict=True):
+    for problem, answer in zip(zip(file.a, file.symbols, file.b, strict=True), predictions(file), strict=True):
         answered.setdefault(problem, answer)
     for operation in OPERATIONS:
         cells = {}

@@ -1,5 +1,6 @@
 """What an experiment consists of, and the sums that its page makes of its results."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,11 +49,20 @@ def labelled(rows: Iterable[Measurement], label: str) -> list[Measurement]:
 
 
 def counts(report: Report) -> Measurement:
-    return {metric: [rate.k, rate.n] for metric, rate in report.errors.items()}
+    return {metric: [rate.k, rate.n, *rate.squares] for metric, rate in report.errors.items()}
 
 
 def pooled(rows: Iterable[Measurement], key: str) -> Rate:
-    return sum((Rate(*row[key]) for row in rows if key in row), Rate())
+    return sum((_rate(row, key) for row in rows if key in row), Rate())
+
+
+def _rate(row: Measurement, key: str) -> Rate:
+    k, n, *squares = row[key]
+    if key.startswith("per_digit") and not squares:
+        # The row does not say how its wrong digits fell on problems, so take the worst: they filled whole problems.
+        digits = math.ceil(n / row[key.replace("per_digit", "whole_answer")][1])
+        squares = [k * digits, k * digits, n * digits]
+    return Rate(k, n, squares=tuple(squares))
 
 
 def examples(row: Measurement) -> str:

@@ -36,4 +36,4 @@ def error(wrong: Rate) -> str:
 
 
 def accuracy(wrong: Rate) -> str:
-    return error(Rate(wrong.n - wrong.k, wrong.n))
+    return error(wrong.complement())

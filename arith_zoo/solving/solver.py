@@ -157,8 +157,9 @@ def _parts(answer: Answer) -> tuple[int | None, ...]:
 
 def digit_errors(answers: Iterable[Answer], expected: Iterable[Answer], base: int) -> Rate:
     """The wrong digits, with both numbers written out and aligned on the right. A minus sign counts as one."""
-    wrong = places = 0
+    wrong_by_problem, places_by_problem = [], []
     for answer, right in zip(answers, expected, strict=True):
+        wrong = places = 0
         for part, right_part in zip_longest(_parts(answer), _parts(right)):
             text = "" if right_part is None else to_text(right_part, base)
             if part == right_part:
@@ -168,7 +169,9 @@ def digit_errors(answers: Iterable[Answer], expected: Iterable[Answer], base: in
             pairs = list(zip_longest(reversed(given_text), reversed(text)))
             wrong += sum(given != wanted for given, wanted in pairs)
             places += len(pairs)
-    return Rate(wrong, places)
+        wrong_by_problem.append(wrong)
+        places_by_problem.append(places)
+    return Rate.of_groups(wrong_by_problem, places_by_problem)
 
 
 def score(

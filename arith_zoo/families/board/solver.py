@@ -112,7 +112,7 @@ class BoardSolver(Solver):
             np.any(wrong_digits, axis=(1, 2)).tolist(),
             task.base,
             any_step=Rate(int(failed.sum()), len(failed)),
-            per_digit=Rate(int(wrong_digits.sum()), wrong_digits.size),
+            per_digit=Rate.of_groups(wrong_digits.sum(axis=(1, 2)).tolist(), [wrong_digits[0].size] * len(failed)),
         )
         return replace(report, by_step=dict(enumerate(map(Rate, first_mistakes.tolist(), reached.tolist()))))
 

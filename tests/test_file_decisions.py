@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shlex
 import zipfile
 
 import numpy as np
@@ -15,6 +16,14 @@ import arith_zoo
 from arith_zoo.core.domain import Domain, Span
 from arith_zoo.entries import store
 from arith_zoo.files import limits
+
+CUT_SHORT = '{"problem": "1-2", "reply": "\N{MINUS SIGN}1"}\n{"problem": "1+1", "reply": "3"}\n{"'.encode()
+TWO_LISTS = {
+    "runs": {
+        "early": [{"prompt": "1+1", "reply": "2"}],
+        "late": [{"prompt": "2+2", "reply": "4"}, {"prompt": "3+3", "reply": "7"}],
+    }
+}
 
 
 @pytest.fixture
@@ -116,15 +125,39 @@ def test_marks_for_right_and_wrong_are_no_key_and_any_key_can_be_set_aside(saved
             ],
             {},
         ),
+        (CUT_SHORT, {"skip_unreadable": True}),
+        ('sum;xs;reply\nplus;"(5, 6)";11\nMultiplication;[7 7 2];99\n', {"columns": "problem:xs,op:sum"}),
         (
-            '{"problem": "1-2", "reply": "\N{MINUS SIGN}1"}\n{"problem": "1+1", "reply": "3"}\n{"'.encode()
-            + b"\xe2\x88",
-            {"skip_unreadable": True},
+            [{"xs": [9, 2], "how": "-", "reply": 7}, {"xs": [9, 2], "how": "add", "reply": 7}],
+            {"columns": "problem:xs,op:how"},
         ),
+        (json.dumps(TWO_LISTS), {"columns": "problem:runs.late.prompt"}),
+        (json.dumps(TWO_LISTS, indent=1), {"columns": "problem:runs.late.prompt,prediction:runs.late.reply"}),
     ],
 )
 def test_other_shapes_of_table(saved, content, flags):
     assert errors(score(saved(content), **flags)) == (1, 2)
+
+
+def test_a_log_that_ends_inside_a_character_is_never_read_in_another_encoding(saved, refused):
+    path = saved(CUT_SHORT + b"\xe2\x88")
+    assert "cut short" in refused("evaluate", f"--predictions={path}", "--skip_unreadable")
+
+
+def test_a_key_is_graded_only_if_no_other_column_could_hold_replies(saved, refused):
+    rows = [{"id": n, "model": "gpt-2", "topic": "sums", "question": f"{n}+1", "answer": n + 1} for n in range(2)]
+    assert score(saved(rows))["graded_key"]
+    path = saved([rows[0] | {"bot": "No idea."}, rows[1] | {"bot": "It is 3."}])
+    assert "the replies could be in 'bot';" in refused("evaluate", f"--predictions={path}")
+    assert errors(score(path, columns="prediction:answer")) == (0, 2)
+    assert errors(score(path, columns="prediction:bot")) == (2, 2)
+
+
+@pytest.mark.parametrize("second", ["", "7+1,,\n"])
+def test_skipped_rows_are_not_mistaken_for_a_lack_of_replies(saved, refused, second):
+    path = saved(f"prompt,answer,reply\nCount my 4 hens.,4,4\nSing 2+2 to me.,,\n{second}")
+    cause = "no row that can be read has one" if second else "every row was skipped"
+    assert cause in refused("evaluate", f"--predictions={path}", "--skip_unreadable")
 
 
 def test_json_lines_under_a_comment_are_not_taken_for_prompts(saved, refused):
@@ -147,6 +180,11 @@ def test_an_unknown_header_is_listed_though_it_has_digits(saved, refused):
         ("Give the remainder when 21 is divided by 4.", 1),
         ("Hey, tell me what 21 x 4 is. Thanks!", 84),
         ("Problem 9: 21 + 4\nPut your final answer in \\boxed{}.", 25),
+        ("What is the remainder of 21 divided by 4?", 1),
+        ("How much is 4 less than 21?", 17),
+        ("Copy the style of case 1.\nQuestion 1: 12 x 12\nAnswer 1: 144\n\nQuestion 2: 21 x 4\nAnswer 2:", 84),
+        ("1. 9/2=4 R 1\n2. 20/4=", 5),
+        ("Q: 12*11?\nA: 12*10=120, and 120+12=132. So 132.\nQ: 21*4?\nA:", 84),
         ("Example 1: 3 plus 3\nResult 1: 6\nExample 2: 21 plus 4\nResult 2:", 25),
     ],
 )
@@ -163,6 +201,8 @@ def test_an_ordinary_wording_is_read_without_a_warning(saved, prompt, answer):
         ("{a} % {b}", lambda a, b: a * b / 100),
         ("{a}/{b}", lambda a, b: round(a / b, 3)),
         ("{a}/{b}*{b}", lambda a, b: a),
+        ("Is {a}*{b} correct?", lambda a, b: a > 50),
+        ("The answer to {a}*{b} is", lambda a, b: "(C)"),
     ],
 )
 def test_a_wording_whose_keys_disagree_is_never_scored(cli, refused, saved, wording, key):
@@ -215,6 +255,28 @@ def test_a_template_states_a_wording(saved, prompt, flags):
 def test_a_template_is_checked_too(saved, refused, flags, message):
     path = saved([{"prompt": "Join 3 to 4", "answer": 7, "reply": "7"}])
     assert message in refused("evaluate", f"--predictions={path}", *flags)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Dear robot, what's $1,200 + 34$? Don't `guess` or say \"no\".",
+        "Kindly, pal: take 6 from 1240",
+        "Reckon (600 + 17) * 2 for me, pal",
+        "In base 10, reckon 2469/2",
+        "1+1=3\n2+2=5\n1200+34=",
+        "Be brave. " * 50 + "\x1b 1200+34" + " Be bold." * 50,
+    ],
+    ids=lambda prompt: prompt[:12],
+)
+def test_the_template_that_a_refusal_gives_settles_it(cli, saved, refused, prompt):
+    path = saved([{"prompt": prompt, "reply": "1234"}, {"prompt": "Yo, 2+2", "reply": "5"}])
+    command = ["evaluate", f"--predictions={path}", "--json"]
+    for _ in range(2):
+        message = refused(*command)
+        assert message.strip().isprintable() and len(message.replace(str(path), "")) < 600
+        command += shlex.split(re.search("--template=.*(?= says so)", message)[0])
+    assert errors(json.loads(cli(*command).out)) == (1, 2)
 
 
 def test_the_base_of_a_files_numbers(cli, refused, saved):

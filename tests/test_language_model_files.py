@@ -64,7 +64,18 @@ def test_a_problem_is_found_in_its_prompt(saved, prompt, problem):
     [
         "Ada has 3 pears and buys 4 more. How many has she?",
         "Ada has 3 bags of 4 plus 2 pears.",
+        "Ada is 3 + 4. How old is her twin's mother?",
+        "What is half of 8 plus 2?",
+        "What is 5 plus 3 squared?",
+        "What is negative 5 plus 3?",
+        "What is 5+3? Then double it.",
         "What is 5+3!",
+        "What is 5+3i?",
+        "Is 5 more than 3?",
+        "Find the sum of the numbers 1 to 10.",
+        "Take 1+2, add 7, and then 4+5",
+        "12:4+1",
+        "12*3=6\n14*3=2\n15*3=",
         "What is 1+2, or 3+4?",
         "What is 1,234 plus 5?",
         "What is 1.5 plus 2?",
@@ -97,11 +108,10 @@ def test_a_problem_that_is_not_certain_is_refused(saved, prompt):
         ("Find the difference between 3 and 10.", "difference", 7),
     ],
 )
-def test_words_that_could_change_a_problem_are_named_and_a_key_settles_it(cli, refused, saved, prompt, word, key):
+def test_words_that_could_change_a_problem_are_named_and_a_key_settles_it(refused, saved, prompt, word, key):
     path = saved([{"prompt": prompt, "reply": str(key)}])
-    (warning,) = arith_zoo.evaluate(predictions=path)["warnings"]
-    assert f"'{word}'" in warning and "{a}" in warning
-    assert f"Warning: {warning}" in cli("evaluate", f"--predictions={path}").out
+    message = refused("evaluate", f"--predictions={path}")
+    assert f"'{word}'" in message and "--template=" in message
     path = saved([{"prompt": prompt, "answer": key, "reply": str(key)}])
     assert "1 of its 1 keys disagree" in refused("evaluate", f"--predictions={path}")
     assert "1 of its 1 keys disagree" in refused("solve", f"--file={path}")
@@ -181,8 +191,8 @@ def test_the_reply_is_graded_and_not_the_key(saved, record, flags, graded):
 
 
 def test_a_report_on_the_key_says_so_and_names_what_went_unread(cli, saved):
-    out = cli("evaluate", f"--predictions={saved('problem;answer;guess' + chr(10) + '2+2;4;5')}").out
-    assert "Graded: answer, which may be the answer key" in out and "Unread: 'guess'" in out
+    out = cli("evaluate", f"--predictions={saved('problem;answer;id' + chr(10) + '2+2;4;5')}").out
+    assert "Graded: answer, which may be the answer key" in out and "Unread: 'id'" in out
 
 
 @pytest.mark.parametrize(
@@ -192,6 +202,7 @@ def test_a_report_on_the_key_says_so_and_names_what_went_unread(cli, saved):
         ([{"x": 1, "inner": {"y": 2}}], [], "The columns are 'x', 'inner.y'"),
         ([{"problem": "1+1"}], ["--columns=prediction:said"], "no column 'said'. The columns are 'problem'"),
         ([{"problem": "1+1", "reply": "2", "response": "3"}], [], "the reply could be 'response', 'reply'"),
+        ("problem;answer;guess\n2+2;4;5", [], "the replies could be in 'guess'"),
         ([{"problem": "1+1"}], ["--columns=guess:x"], "unknown role"),
         ([{"problem": "1+1"}], ["--op=+"], "gives its own operators"),
         ("a,b\n1,2\n", [], "--op would give it"),

@@ -16,7 +16,8 @@ def define(values: flags.FlagValues) -> None:
         f"The roles: {', '.join(ROLES)}."
     )
     flags.DEFINE_string("columns", None, text, values)
-    flags.DEFINE_string("template", None, 'State the wording of the prompts, as in "Multiply {a} by {b}."', values)
+    text = 'State the wording of the prompts, as in "Multiply {a} by {b}." Repeat it for several wordings.'
+    flags.DEFINE_multi_string("template", None, text, flag_values=values)
     flags.DEFINE_string("op", None, "The operator, for a --template or for numbers that have none.", values)
     text = "The base of a file's numbers, from 2 to 16. With a --model and its --task, the task's base. Default: 10."
     flags.DEFINE_integer("base", None, text, flag_values=values)

@@ -64,8 +64,6 @@ def _answer_file(source: str, how: Reading, model: str | None, tasks: store.Task
     problems = read_problems(source, how, domain=domain)
     left_out = outside(problems, domain)
     print("\n".join(answer_lines(problems, None if model is None else store.load(model, tasks), left_out)))
-    for warning in problems.warnings:
-        log.warning("warning: %s", warning)
     if problems.skipped:
         where = problems.name_lines(list(problems.skipped))
         log.warning(f"{len(problems.skipped):,} of {len(problems):,} problems are unreadable, and skipped: {where}")

@@ -72,7 +72,7 @@ def _wording_json(group: WordingGroup, problems: Problems) -> dict[str, object]:
         "first_line": problems.lines[group.indices[0]],
         "keys_agreeing": group.keys_agreeing,
         "keys_disagreeing": group.keys_disagreeing,
-        "doubts": group.wording.doubts if group.warning else (),
+        "doubts": () if group.is_confirmed else group.wording.doubts,
         "skipped": group.is_skipped,
     }
 

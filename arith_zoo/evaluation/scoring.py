@@ -59,7 +59,7 @@ def evaluate(
     format: str | None = None,
     base: int | None = None,
     batch_size: int = 64,
-    template: str | None = None,
+    template: str | Sequence[str] | None = None,
     starts_thinking: bool | None = None,
 ) -> dict[str, Any]:
     """Score a solver, a function or a file of replies. The result is what `evaluate --json` prints.

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError, excerpt
@@ -15,7 +17,7 @@ from arith_zoo.files.questions import Expression, Question, bare_question, probl
 from arith_zoo.files.templates import Template
 from arith_zoo.files.wordings import Wording
 
-_PLAIN_LINE = re.compile(r"(-?[0-9]{1,99})([-+*/%])(-?[0-9]{1,99})(?:=(.*))?")
+_PLAIN = re.compile(r"(-?[0-9]{1,99})([-+*/%])(-?[0-9]{1,99})(?:=(.*))?")
 _ONLY_NUMBERS = re.compile(r"[0-9\s,;=\"]++(?:#.*)?")
 _ONE_OPERAND = Wording("{a}")
 
@@ -33,11 +35,11 @@ class QuestionReader:
         self._ignores_signs = operation is not None and operation.oracle is None and not operation.symbols
         self._own_name = operation.name if operation and self._own_sign else ""
         """Our files of failures give this as the `op` of an operation that has no sign."""
-        self._template = None
-        if reading.template is not None:
-            op = self._given_op or self._own_sign
-            self._template = Template(reading.template, op, self._notation, self._own_signs, self.operands)
-        self.template_matches = 0
+        op = self._given_op or self._own_sign
+        self._templates = [
+            Template(text, op, self._notation, self._own_signs, self.operands) for text in reading.templates
+        ]
+        self.used_templates: set[str] = set()
 
     @property
     def needs_op(self) -> bool:
@@ -50,49 +52,60 @@ class QuestionReader:
         return self._own_sign is not None
 
     def of_line(self, line: str) -> Question:
-        if question := self._by_template(line):
-            return question
-        if self.takes_bare_numbers and (len(self.operands) == 1 or _ONLY_NUMBERS.fullmatch(line)):
-            return self._of_bare_numbers(line)
-        if self._is_decimal and (plain := _PLAIN_LINE.fullmatch(line)):
-            return self._with_own_sign(bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or ""))
-        return self._in_usual_words(prompts.read_line, line)
+        return self._by_template(line, self._of_line) if self._templates else self._of_line(line)
 
     def of_cells(self, cells: Mapping[str, Cell]) -> Question:
         """`cells` are under their roles."""
-        if "a" in cells and not (cells.get("problem") and cells["a"] is None):
-            symbol = self._given_op or self._own_sign
-            if "op" in cells and not self._ignores_signs and cells["op"] != self._own_name:
-                symbol = fields.symbol(text_in(cells["op"]), self._own_signs)
+        symbol, problem = self._given_op or self._own_sign, cells.get("problem")
+        has_operands = "a" in cells and not (problem and cells["a"] is None)
+        if (has_operands or "a" not in cells) and "op" in cells and not self._ignores_signs:
+            symbol = symbol if cells["op"] == self._own_name else fields.symbol(text_in(cells["op"]), self._own_signs)
+        if has_operands:
             return self._of_operands([text_in(cells[role]) for role in self.operands], str(symbol))
-        if isinstance(operands := cells["problem"], list):
-            if self.needs_op:
-                raise InputError("the problem is a list, and --op would say what to do with its numbers")
-            return self._of_operands(list(map(text_in, operands)), str(self._given_op or self._own_sign))
-        if not (prompt := text_in(operands)).strip():
+        if isinstance(problem, list):
+            if symbol is None:
+                raise InputError("the problem is a list; --op, or a column for the role op, says what to do with it")
+            return self._of_operands(list(map(text_in, problem)), symbol)
+        if not (prompt := text_in(problem)).strip():
             raise InputError("the problem is missing")
-        if question := self._by_template(prompt):
-            return question
+        if self._templates:
+            return self._by_template(prompt, self._of_prompt)
+        if symbol and len(self.operands) == 2 and (self._given_op or symbol != self._own_sign):
+            return self._of_operands(fields.listed_numbers(prompt), symbol)
+        return self._of_prompt(prompt)
+
+    def _by_template(self, text: str, read: Callable[[str], Question]) -> Question:
+        """A template may repeat a wording as we show it, and then it confirms how we `read` it."""
+        usual = None
+        with suppress(InputError):
+            usual = read(text)
+        for template in self._templates:
+            if usual and not self._given_op and template.text in (usual.wording.text, usual.wording.template):
+                question: Question | None = replace(usual, wording=usual.wording._replace(doubts=()), obstacle="")
+            else:
+                question = template.read(text)
+            if question:
+                self.used_templates.add(template.text)
+                return question
+        if usual is None:
+            raise InputError(f"{excerpt(text)} does not match the template, and is no plain problem either")
+        return usual
+
+    def _of_line(self, line: str) -> Question:
+        if self._own_sign and (len(self.operands) == 1 or _ONLY_NUMBERS.fullmatch(line)):
+            return self._of_bare_numbers(line)
+        if self._is_decimal and (plain := _PLAIN.fullmatch(line)):
+            question = bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or "")
+        else:
+            question = prompts.read_line(line, self._notation, self._own_signs)
+        return self._with_own_sign(question)
+
+    def _of_prompt(self, prompt: str) -> Question:
         if len(self.operands) == 1:
             return self._of_operands([prompt], str(self._own_sign))
-        if self._given_op and not self._template:
-            if not prompt.startswith("["):
-                raise InputError("--op is for bare numbers or a --template, and this file gives its own operators")
-            return self._of_operands(prompt.strip("[] ").split(","), self._given_op)
-        return self._in_usual_words(prompts.read_prompt, prompt)
-
-    def _in_usual_words(self, read: Callable[[str, Notation, str], Question], text: str) -> Question:
-        try:
-            return self._with_own_sign(read(text, self._notation, self._own_signs))
-        except InputError:
-            if self._template is None:
-                raise
-            raise InputError(f"{excerpt(text)} does not match the template, and is no plain problem either") from None
-
-    def _by_template(self, prompt: str) -> Question | None:
-        question = self._template.read(prompt) if self._template else None
-        self.template_matches += question is not None
-        return question
+        if (plain := _PLAIN.fullmatch(prompt)) and not plain[4]:
+            return self._of_line(prompt)
+        return self._with_own_sign(prompts.read_prompt(prompt, self._notation, self._own_signs))
 
     def _of_bare_numbers(self, line: str) -> Question:
         texts, count = fields.bare_numbers(line), len(self.operands)

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from arith_zoo.core.errors import InputError, excerpt, look_up
-from arith_zoo.files.cells import plain_name, without_first_index, without_indices
+from arith_zoo.files.cells import Cell, plain_name, without_first_index, without_indices
 from arith_zoo.files.containers import Table
 
 ROLES = ("problem", "a", "op", "b", "answer", "remainder", "prediction")
 NO_COLUMN = "none"
 """In `--columns=answer:none`, says that the file has no key."""
+REQUEST_ID = "custom_id"
+"""The column that joins the results of a batch to its requests."""
 
 _PROMPTS = ("problem", "expression", "equation", "question", "prompt", "input", "query", "context", "instruction")
 _PROBLEMS = (
@@ -18,18 +22,29 @@ _PROBLEMS = (
     *("text", "messages.user", "prompt.user", "input.user"),
     *(f"doc.{name}" for name in _PROMPTS),
     "doc.messages.user",
+    *("body.messages.user", "body.input.user", "body.input", "body.prompt", "params.messages.user"),
 )
+_SURE_KEYS = ("gold", "ground_truth", "correct_answer", "expected", "expected_answer", "expected_result")
 _KEYS = (
     *("answer", "target", "label", "expected", "gold", "ground_truth", "reference", "correct_answer"),
-    *("solution", "result", "ideal"),
+    *("solution", "result", "ideal", "expected_answer", "expected_result"),
 )
-_SURE_KEYS = ("gold", "ground_truth", "correct_answer", "expected")
 _REPLIES = (
     *("prediction", "pred", "predicted", "response", "reply", "generation", "generated_text", "resps"),
     *("model_output", "model_answer", "model_response"),
 )
 _KEYS_OR_REPLIES = ("completion", "output", "messages.assistant", "completion.assistant")
 """These hold the key in training data, and the reply in a log. Beside a key they are the reply."""
+_RESPONSES = (*_REPLIES, "response.body", "result", "completion", "output")
+_NESTED_TEXTS = ("choices.0.message.content", "choices.0.text", "message.content", "candidates.0.content.parts")
+_TEXTS_OF_A_RESPONSE = (*_NESTED_TEXTS, "content", "output_text", "output")
+"""Where the usual services put the reply within a response. The nested ones may also stand in the row itself."""
+_BOOKKEEPING = frozenset(
+    {"id", "idx", "index", "line", "row", "seed", "digits", "length", "level", "difficulty", "base", "date", "time"}
+    | {"timestamp", "created", "temperature", "tokens", "latency", "a", "b"}
+)
+"""A column whose name ends in one of these holds numbers, but no replies."""
+_ROWS_SAMPLED = 200
 _NAMES_LISTED = 20
 
 
@@ -59,8 +74,8 @@ def parse_roles(text: str | Mapping[str, str | int] | None) -> dict[str, str]:
         look_up("role", role, dict.fromkeys(ROLES))
         if not (isinstance(name, str) and name.strip()) or roles.count(role) > 1:
             raise InputError(f"columns gives each role one name, as in problem:question,prediction:reply; see {role}")
-    if "problem" in roles and {"a", "op", "b"} & set(roles):
-        raise InputError("columns names either the problem, or its a, op and b")
+    if "problem" in roles and {"a", "b"} & set(roles):
+        raise InputError("columns names either the problem, or its a and b")
     return {role: str(name).strip() for role, name in pairs}
 
 
@@ -106,6 +121,14 @@ class _Chooser:
     def parts_of(self, candidates: Sequence[str]) -> list[str]:
         """The columns that lie inside an object with one of these names."""
         return [name for name in self._names if name.startswith(tuple(f"{parent}." for parent in candidates))]
+
+    def texts_of(self, responses: Sequence[str], paths: Sequence[str]) -> list[str]:
+        """For each service's response that has one of these names, the column that holds its text."""
+        found = []
+        for response in responses:
+            names = (f"{response}.{path}".removeprefix(".") for path in paths)
+            found += islice((name for name in names if self._place(name) is not None), 1)
+        return found
 
     def take(self, role: str, candidates: Sequence[str]) -> None:
         """Give `role` the first free candidate, unless it has a column already."""
@@ -180,6 +203,35 @@ def choose_columns(
     return chooser.choice()
 
 
+def choose_reply(table: Table, given: str | None) -> str:
+    """The plain name of the replies' column, in a file that holds no problems and so no key."""
+    chooser = _Chooser(table)
+    if given:
+        chooser.take_named("prediction", given)
+    else:
+        _choose_reply(chooser, has_key=True)
+        chooser.take("prediction", ["answer"])
+    if "prediction" not in chooser.chosen:
+        raise chooser.refusal("no column holds a reply")
+    return chooser.chosen["prediction"]
+
+
+def could_hold_replies(table: Table, headings: Sequence[str]) -> list[str]:
+    """The columns among these that have a number in their first rows, and a name that does not explain it."""
+    names = [name for name in headings if re.split(r"[\W_]", plain_name(name))[-1] not in _BOOKKEEPING]
+    rows: list[Sequence[Cell]] = []
+    # Where the columns cannot be read, nothing speaks against their holding replies.
+    with suppress(InputError):
+        records = islice(table.records(tuple(map(plain_name, names))), _ROWS_SAMPLED if names else 0)
+        rows = [record for record in records if isinstance(record, list)]
+    return [name for place, name in enumerate(names) if not rows or any(_has_number(row[place]) for row in rows)]
+
+
+def _has_number(cell: Cell) -> bool:
+    """The 4 of `gpt-4` is part of a name."""
+    return bool(re.search(r"(?<![\w.-])-?[0-9]", str(cell)))
+
+
 def _choose_problem(chooser: _Chooser, parts: list[str], needs_op: bool) -> None:
     if "problem" in chooser.chosen:
         return
@@ -193,6 +245,8 @@ def _choose_problem(chooser: _Chooser, parts: list[str], needs_op: bool) -> None
         chooser.take("problem", [] if is_stated else ["problem"])
     elif not is_stated and chooser.free(_PROBLEMS):
         chooser.take("problem", _PROBLEMS)
+    elif chooser.free([REQUEST_ID]) and not is_stated:
+        raise chooser.refusal("no column holds a problem. For the results of a batch, give its requests as --problems")
     elif not is_stated and not chooser.free(parts):
         raise chooser.refusal("no column holds a problem")
     else:
@@ -200,10 +254,18 @@ def _choose_problem(chooser: _Chooser, parts: list[str], needs_op: bool) -> None
 
 
 def _choose_reply(chooser: _Chooser, has_key: bool) -> None:
-    replies = chooser.free(_REPLIES) or (chooser.free(_KEYS_OR_REPLIES) if has_key else [])
+    texts = chooser.texts_of(_RESPONSES, _TEXTS_OF_A_RESPONSE)
+
+    def plain(candidates: Sequence[str]) -> list[str]:
+        # A request that failed has null in place of its whole response, which makes that look like a column.
+        return [name for name in chooser.free(candidates) if not any(text.startswith(f"{name}.") for text in texts)]
+
+    replies = plain(_REPLIES) or plain(_KEYS_OR_REPLIES if has_key else []) or texts
+    replies = replies or chooser.texts_of([""], _NESTED_TEXTS)
     if len(replies) > 1 and replies[0] != "prediction":
         raise chooser.refusal(f"the reply could be {listed(replies)}")
-    chooser.take("prediction", replies)
+    if replies:
+        chooser.take_named("prediction", replies[0])
     # Otherwise the key would be graded in place of replies that are all objects, such as errors.
     parts = [name for name in chooser.parts_of([*_REPLIES, "completion", "output"]) if name not in _KEYS_OR_REPLIES]
     if parts and not replies:

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 
@@ -22,7 +23,14 @@ from arith_zoo.files.limits import require_within
 
 _PARQUET, _ZIP, _OLD_WORKBOOK, _GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 _TITLE_LINES = 100
-_LINE_OF_UTF8 = re.compile(r"^[\x00-\t\v-\x7f]*+[^\x00-\x7f\ufffd][^\ufffd\n]*+$", re.MULTILINE)
+# Arithmetic looks like no language, so judging samples of it would misread it. The last four settings turn that off.
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+    "preemptive_behaviour": False,
+}
 
 Record = str | Sequence[Cell] | InputError
 """A line of plain text, the wanted cells of a row, or why a row cannot be read."""
@@ -37,7 +45,7 @@ class Table:
     headings: Sequence[str]
     """The names of the columns in any row. Plain text has none."""
     records: Callable[[tuple[str, ...]], Iterator[Record]]
-    """From the plain names of the wanted columns to the file's records."""
+    """From the plain names of the wanted columns to the file's records. Each call starts again at the first."""
     has_places: bool = False
     """Whether every row has its columns in one order, so that a number can name one."""
     is_schema: bool = False
@@ -51,6 +59,8 @@ class Container:
         self.name, self.unit, self.place = "standard input" if source == "-" else str(source), "line", 0
         self.sheet: str | None = None
         """The sheet that is read, if the file is a workbook."""
+        self.list_name = ""
+        """The list that is read, if it lies inside a JSON object."""
         self.titles: list[tuple[int, Sequence[Cell]]] = []
         """The rows above a header, with their places."""
         if source == "-" and (sys.stdin is None or sys.stdin.closed):
@@ -78,20 +88,7 @@ class Container:
         return not self._content.startswith((_PARQUET, _ZIP, _OLD_WORKBOOK, _GZIP))
 
     def text(self) -> str:
-        # One line that is whole UTF-8, and not mere ASCII, settles the encoding, whatever was cut short elsewhere.
-        as_utf8 = self._content.decode(errors="replace")
-        if "\0" not in as_utf8 and (as_utf8.isascii() or _LINE_OF_UTF8.search(as_utf8)):
-            return as_utf8.removeprefix("\ufeff")
-        matches = charset_normalizer.from_bytes(
-            self._content,
-            cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
-            # Arithmetic looks like no language, so judging samples of it would misread it. These turn that off.
-            steps=1,
-            chunk_size=1,
-            threshold=math.inf,
-            preemptive_behaviour=False,
-        )
-        return str(matches.best())
+        return str(charset_normalizer.from_bytes(self._content, **_DECODING).best())
 
     def lines(self, text: str) -> list[str]:
         lines = list(islice(io.StringIO(text, newline=None), limits.MAX_ROWS + 1))
@@ -99,8 +96,11 @@ class Container:
         self._require_short(lines, limits.MAX_RECORD)
         return lines
 
-    def table(self, is_header: IsHeader, headerless_width: int = 0) -> Table:
-        """`headerless_width`, unless it is 0, is the least number of columns in a table that has no header."""
+    def table(self, is_header: IsHeader, headerless_width: int = 0, column: str = "") -> Table:
+        """`headerless_width`, unless it is 0, is the least number of columns in a table that has no header.
+
+        A `column` such as `test.question` chooses among the lists of a JSON file.
+        """
         if self._content.startswith(_GZIP):
             raise InputError("it is compressed with gzip; unpack it")
         if self._content.startswith(_PARQUET):
@@ -108,29 +108,33 @@ class Container:
         if not self.is_text:
             return self._workbook(is_header, headerless_width)
         text = self.text()
-        if (items := nested.document_items(text, is_header)) is not None:
+        if document := nested.document_items(text, is_header, column):
+            self.list_name, items = document
             require_within(len(items), limits.MAX_ROWS, "items")
             return self._of_objects(lambda: self._counted("item", map(_flattened_item, items)))
         lines = self.lines(text)
         first = next(filter(str.strip, lines), "")
         # Under a comment or a code fence, objects must still not be taken for prompts.
         if first.lstrip().startswith("{") or _has_objects(lines):
+            if not self._content[-1:].isascii():
+                # Half a character makes the whole file invalid UTF-8, so skipping its line would not be enough.
+                raise InputError("its last line is cut short, perhaps inside a character; delete that line")
             return self._of_objects(lambda: map(nested.json_line, self._filled(lines)))
         if header := _find_header(lines, is_header):
             start, delimiter = header
             self.titles = list(enumerate((line.rstrip("\n").split(delimiter) for line in lines[: start - 1]), 1))
-            rows = self._delimited(lines, start, delimiter)
-            return _of_rows([cell or "" for cell in next(rows)], rows)
+            rows = partial(self._delimited, lines, start, delimiter)
+            return _of_rows([cell or "" for cell in next(rows())], lambda: islice(rows(), 1, None))
         if headerless_width and first:
             widths = {mark: len(next(csv.reader(filter(str.strip, lines), delimiter=mark))) for mark in "\t;,"}
             delimiter = next((mark for mark, width in widths.items() if width >= max(headerless_width, 2)), "\t")
-            return _of_rows(_places(widths[delimiter]), self._delimited(lines, 1, delimiter))
+            return _of_rows(_places(widths[delimiter]), partial(self._delimited, lines, 1, delimiter))
         self._require_short(lines, limits.MAX_LINE)
         return Table((), lambda wanted: self._filled(lines))
 
     def _require_short(self, lines: list[str], limit: int) -> None:
-        for number, line in enumerate(lines, 1):
-            if len(line) > limit and len(line.removesuffix("\n")) > limit:
+        for number, line in enumerate(lines if max(map(len, lines), default=0) > limit else [], 1):
+            if len(line.removesuffix("\n")) > limit:
                 self.place = number
                 raise InputError(f"the line is longer than the limit of {limit:,} characters")
 
@@ -187,13 +191,16 @@ class Container:
         rows, start = sheets[self.sheet], starts[self.sheet]
         # One stored text can fill any number of cells.
         require_within(sum(sum(map(len, filter(None, row))) for row in rows), limits.MAX_BYTES, "characters")
-        numbered = (row for self.place, row in enumerate(rows, 1) if self.place > start)
+
+        def numbered() -> Iterator[Sequence[str | None]]:
+            return (row for self.place, row in enumerate(rows, 1) if self.place > start)
+
         if start:
             self.titles, self.place = list(enumerate(rows[: start - 1], 1)), start
             return _of_rows([cell or "" for cell in rows[start - 1]], numbered)
         if headerless_width:
             return _of_rows(_places(max(map(len, rows))), numbered)
-        return Table((), lambda wanted: (_as_line(row) for row in numbered if not _is_blank(row)))
+        return Table((), lambda wanted: (_as_line(row) for row in numbered() if not _is_blank(row)))
 
 
 def _has_objects(lines: list[str]) -> bool:
@@ -233,13 +240,13 @@ def _is_blank(row: Sequence[str | None]) -> bool:
     return not any(map(str.strip, filter(None, row)))
 
 
-def _of_rows(headings: list[str], rows: Iterator[Sequence[str | None]]) -> Table:
+def _of_rows(headings: list[str], rows: Callable[[], Iterator[Sequence[str | None]]]) -> Table:
     """The table of a CSV file or a sheet. An empty cell has no value."""
 
     def records(wanted: tuple[str, ...]) -> Iterator[Record]:
         names = [plain_name(heading) for heading in headings]
         places = [names.index(name) if name in names else int(name) - 1 for name in wanted]
-        for row in rows:
+        for row in rows():
             if len(row) > len(headings) and not _is_blank(row[len(headings) :]):
                 yield InputError("more cells than the header has; a comma in a number, as in 1,234, is ambiguous")
             elif not _is_blank(row):

@@ -1,12 +1,12 @@
 """How to read a file of problems, and what was read from it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from arith_zoo.core.digits import require_base
 from arith_zoo.core.domain import Columns
-from arith_zoo.core.errors import excerpt, require
+from arith_zoo.core.errors import InputError, require
 from arith_zoo.core.operations import Answer
 from arith_zoo.files.fields import Notation
 from arith_zoo.files.questions import Expression, Problem
@@ -17,8 +17,6 @@ EXPRESSION, SKIPPED = "expression", "skipped"
 
 _LINES_NAMED = 10
 _LONGEST_SHOWN = 200
-_DOUBTS_SHOWN = 8
-_WARNINGS_SHOWN = 10
 _notation = cache(Notation)
 
 
@@ -31,15 +29,22 @@ class Reading:
     reversed: str | None = None
     strict: bool = False
     skip_unreadable: bool = False
-    template: str | None = None
+    template: str | Sequence[str] | None = None
     base: int | None = None
     starts_thinking: bool | None = None
 
     def __post_init__(self) -> None:
         require(self.reversed in (None, "answer", "all"), "reversed", "answer or all")
-        require(isinstance(self.template, str | None), "template", 'a text, such as "Multiply {a} by {b}."')
+        are_texts = all(isinstance(text, str) for text in self.templates)
+        require(are_texts, "template", 'a text, such as "Multiply {a} by {b}.", or a list of them')
         if self.base is not None:
             require_base(self.base)
+
+    @property
+    def templates(self) -> Sequence[str]:
+        if self.template is None:
+            return []
+        return self.template if isinstance(self.template, list | tuple) else [self.template]  # type: ignore[list-item]
 
 
 @dataclass
@@ -48,8 +53,8 @@ class WordingGroup:
 
     wording: Wording
     indices: list[int] = field(default_factory=list)
-    obstacle: str | None = None
-    """Why the first of them is not sure, if the wording needs a key."""
+    obstacle: str = ""
+    """Why the first of them is in doubt, if the wording is."""
     read_as: str = ""
     keys_agreeing: int = 0
     keys_disagreeing: int = 0
@@ -64,16 +69,6 @@ class WordingGroup:
         """The wording for a message. A long one keeps its end, where the problem is."""
         text = self.wording.text
         return repr(text if len(text) <= _LONGEST_SHOWN else f"...{text[-_LONGEST_SHOWN:]}")
-
-    @property
-    def warning(self) -> str | None:
-        if not self.wording.doubts or self.is_confirmed or self.is_skipped:
-            return None
-        words = ["another number" if word == "{n}" else excerpt(word) for word in self.wording.doubts[:_DOUBTS_SHOWN]]
-        return (
-            f"{self.shown} is read as {self.read_as}, but {', '.join(words)} could change the problem, "
-            "and no key confirms it; --template states a wording"
-        )
 
 
 @dataclass
@@ -98,6 +93,8 @@ class Problems:
     """None for a row with no reply. The list is empty unless the file was read for replies."""
     cut_off: set[int] = field(default_factory=set)
     """The indices of the replies that, by the file's own word, were stopped at the token limit."""
+    request_ids: dict[int, str] = field(default_factory=dict)
+    """The `custom_id` of each problem that has one, if the replies are in another file."""
     expressions: dict[int, Expression] = field(default_factory=dict)
     skipped: dict[int, str] = field(default_factory=dict)
     """Why a problem is left out, under its index."""
@@ -117,6 +114,8 @@ class Problems:
     """Whether each reply begins inside the model's thinking."""
     decisions: list[str] = field(default_factory=list)
     """A sentence for each further choice that reading made."""
+    warnings: list[str] = field(default_factory=list)
+    """A sentence for each flaw of the file that bears on the score."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -130,15 +129,6 @@ class Problems:
     def operands(self) -> Columns:
         return (self.a, self.b)[: self.operand_count]
 
-    @property
-    def warnings(self) -> list[str]:
-        """A sentence for each wording whose reading is in doubt."""
-        doubted = [group for group in self.wordings if group.warning]
-        sentences = [f"{self.name_lines(group.indices)}: {group.warning}" for group in doubted[:_WARNINGS_SHOWN]]
-        if more := len(doubted) - len(sentences):
-            sentences.append(f"{more:,} more wordings are in doubt, which evaluate --json lists")
-        return sentences
-
     def problem(self, index: int) -> Problem:
         return self.a[index], self.symbols[index], self.b[index]
 
@@ -151,6 +141,11 @@ class Problems:
         self.a[index], self.symbols[index], self.b[index], self.stated[index] = 0, SKIPPED, 0, None
         self.expressions.pop(index, None)
         self.unreadable_keys.pop(index, None)
+
+    def require_skipping(self, cause: str) -> None:
+        """Refuse the file for a line that cannot be read, unless the user has asked to skip such lines."""
+        if not self.reading.skip_unreadable:
+            raise InputError(f"{cause}. --skip_unreadable passes over such {self.unit}s")
 
     def name_lines(self, indices: list[int]) -> str:
         """Where the problems with these indices stand, as in "lines 2, 4"."""

@@ -12,7 +12,14 @@ OPERATOR_WORDS = {
     **{"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/", "modulo": "%", "mod": "%"},
     **{"\\times": "*", "\\cdot": "*", "\\div": "/", "x": "*", "\N{MIDDLE DOT}": "*", "\N{DOT OPERATOR}": "*"},
 }
-OPERATOR_VERBS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_OPERATION_NAMES = {
+    "+": "add addition sum",
+    "-": "sub subtract subtraction",
+    "*": "mul mult multiply multiplication product",
+    "/": "div divide division quotient",
+    "%": "remainder",
+}
+_SIGN_OF = OPERATOR_WORDS | {name: sign for sign, names in _OPERATION_NAMES.items() for name in names.split()}
 
 # A tab parts columns, such as a row's number from its problem, and never groups digits.
 _NUMBER = re.compile(r"([+-]?)\s*([0-9]+|[0-9]{1,3}(?:[^\S\t\n][0-9]{3})+)")
@@ -67,9 +74,17 @@ def symbol(text: str, own_signs: str = "") -> str:
     if own_signs and text.strip() in list(own_signs):
         return text.strip()
     plain = text.strip().translate(PLAIN_SIGNS).lower()
-    if (plain := (OPERATOR_WORDS | OPERATOR_VERBS).get(plain, plain)) not in BY_SYMBOL:
+    if (plain := _SIGN_OF.get(plain, plain)) not in BY_SYMBOL:
         raise InputError(f"the operator must be one of + - * / %; got {excerpt(text)}")
     return plain
+
+
+def listed_numbers(text: str) -> list[str]:
+    """The texts of the numbers in a list as Python or NumPy prints it, such as `[12, 34]` or `[12 34]`."""
+    text = text.strip()
+    if text[0] + text[-1] not in ("[]", "()"):
+        raise InputError(f"{excerpt(text)} is no list such as [12, 34], and a prompt gives its own operators")
+    return [item.strip(" '\"") for item in text[1:-1].split("," if "," in text else None)]
 
 
 def is_comment(line: str) -> bool:

@@ -1,6 +1,9 @@
 """The right answers to a file's problems, and the check of our reading of its prompts against the file's own key."""
 
 import re
+import shlex
+import string
+from collections import Counter
 from collections.abc import Sequence
 
 from arith_zoo.core.digits import from_text, to_text
@@ -12,6 +15,7 @@ from arith_zoo.files.questions import Problem
 from arith_zoo.files.replies import read_reply
 
 _TRIED_BACKWARDS = 1000
+_CHOICES = {*string.ascii_lowercase, "true", "false", "yes", "no"}
 _BARE_NUMBER = re.compile(r"[-+0-9.,eE\s]*+")
 _SPACED_DIGITS = re.compile(r"\s*+-?(?:[0-9]\s++)++[0-9]?")
 _FRACTION = re.compile(r"(?<![0-9])[0-9]*+\.0*+[1-9][0-9]*+\W*+$|(?<![0-9])[0-9]++/[0-9]++\W*+$")
@@ -106,12 +110,14 @@ def misread_wordings(problems: Problems, right: RightAnswers) -> list[tuple[Word
     misread = []
     for group in problems.wordings:
         group.read_as = _read_as(group, problems)
-        if problems.replies or group.wording.doubts or group.wording.needs_key:
-            _count_votes(group, problems, right)
+        if problems.replies or group.obstacle:
+            votes = Counter(_key_agrees(index, group, problems, right) for index in group.indices)
+            group.keys_agreeing, group.keys_disagreeing = votes[True], votes[False]
         if group.keys_disagreeing > group.keys_agreeing:
             misread.append((group, _why_misread(group, problems, right)))
         elif group.obstacle and not group.is_confirmed:
-            misread.append((group, f"{group.obstacle}; --template states a wording"))
+            remedy = f"if it does ask for {group.read_as}, --template={shlex.quote(group.wording.template)} says so"
+            misread.append((group, f"{group.obstacle}, and no key confirms our reading; {remedy}"))
     return misread
 
 
@@ -127,20 +133,17 @@ def _read_as(group: WordingGroup, problems: Problems) -> str:
     return text + ("" if problems.base == 10 else f", in base {problems.base}")
 
 
-def _count_votes(group: WordingGroup, problems: Problems, right: RightAnswers) -> None:
-    for index in group.indices:
-        if right.has_no_law(index):
-            continue
-        if (key := problems.stated[index]) is not None:
-            is_wrong = right.is_wrong(index, key)
-            group.keys_agreeing += not is_wrong
-            group.keys_disagreeing += is_wrong
-        elif fraction := _FRACTION.search(problems.unreadable_keys.get(index, "")):
-            # The point in 1.234 may only mark thousands.
-            digits, due = re.sub("[^0-9]", "", fraction[0]), right.of(index)
-            group.keys_disagreeing += group.wording.is_inexact or not (
-                isinstance(due, int) and digits == to_text(abs(due))
-            )
+def _key_agrees(index: int, group: WordingGroup, problems: Problems, right: RightAnswers) -> bool | None:
+    """None where the key tells nothing, as a missing one does."""
+    if (key := problems.stated[index]) is not None:
+        return None if right.has_no_law(index) else not right.is_wrong(index, key)
+    text = problems.unreadable_keys.get(index, "")
+    if fraction := _FRACTION.search(text):
+        # The point in 1.234 may only mark thousands.
+        due = right.of(index)
+        has_the_digits = isinstance(due, int) and "".join(filter(str.isdigit, fraction[0])) == to_text(abs(due))
+        return None if has_the_digits and not group.wording.is_inexact else False
+    return False if text.strip(" ().\n").lower() in _CHOICES else None
 
 
 def _why_misread(group: WordingGroup, problems: Problems, right: RightAnswers) -> str:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.files.cells import Cell, as_text
+from arith_zoo.files import messages
+from arith_zoo.files.cells import Cell, as_text, plain_name
 
 _DEEPEST = 8
 _LONGEST_KEY = 100
@@ -15,31 +16,6 @@ _DOCUMENT = re.compile(r'\s*+(?:\{|\[\s*+[\[{"\]])')
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=tuple)
 
 NamedCells = Sequence[tuple[str, Cell]]
-
-
-def _fields(value: object) -> dict[str, object]:
-    return dict(value) if isinstance(value, tuple) else {}
-
-
-def _last_turns(items: list[object]) -> list[tuple[str, object]]:
-    """The user's last message and the assistant's after it, if `items` is a chat. Otherwise nothing."""
-    turns: dict[str, object] = {}
-    for message in map(_fields, items):
-        if not {"role", "content"} <= message.keys():
-            return []
-        if message["role"] == "user":
-            turns = {"user": _message_text(message["content"]), "assistant": None}
-        elif message["role"] == "assistant":
-            turns["assistant"] = _message_text(message["content"])
-    return list(turns.items())
-
-
-def _message_text(content: object) -> object:
-    """Some programs store a message as a list of parts, of which only those with a `text` were said aloud."""
-    if not isinstance(content, list):
-        return content
-    texts = [part if isinstance(part, str) else _fields(part).get("text") for part in content]
-    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def _as_cell(value: object, depth: int) -> Cell:
@@ -52,16 +28,16 @@ def _cells(name: str, value: object, depth: int) -> Iterator[tuple[str, Cell]]:
     if not isinstance(value, (list, tuple)) or not value or depth == _DEEPEST:
         yield name, _as_cell(value, _DEEPEST)
         return
-    children: Sequence[tuple[str, object]]
     if isinstance(value, tuple):
-        children = value
-    elif turns := _last_turns(value):
-        children = turns
-    elif len(value) == 1:
-        children = [("", value[0])]
+        children: Sequence[tuple[str, object]] = value
     else:
-        yield name, _as_cell(value, depth)
-        children = [(str(index), item) for index, item in enumerate(value[:_ITEMS_NAMED])]
+        turns = messages.last_turns(value)
+        if "user" not in turns and messages.are_parts(name, value):
+            yield name, str(messages.text_of(value))
+        elif len(value) > 1 and not turns:
+            yield name, _as_cell(value, depth)
+        numbered = [(str(index) if len(value) > 1 else "", item) for index, item in enumerate(value[:_ITEMS_NAMED])]
+        children = list(turns.items()) or numbered
     for key, child in children:
         yield from _cells(".".join(filter(None, [name, key[:_LONGEST_KEY]])), child, depth + 1)
 
@@ -102,11 +78,21 @@ def _lists(value: object, name: str = "", depth: int = 0) -> Iterator[tuple[str,
         yield name, value
     elif isinstance(value, tuple) and depth < _DEEPEST:
         for key, child in value:
-            yield from _lists(child, key, depth + 1)
+            yield from _lists(child, f"{name}.{key[:_LONGEST_KEY]}".removeprefix("."), depth + 1)
 
 
-def document_items(text: str, is_header: Callable[[Sequence[str]], bool]) -> list[object] | None:
-    """The records of a file that is one JSON value. None for any other file, JSON Lines included."""
+def _names(record: object) -> list[str]:
+    cells = flattened(record)
+    return [] if isinstance(cells, InputError) else [name for name, _ in cells]
+
+
+def document_items(
+    text: str, is_header: Callable[[Sequence[str]], bool], column: str = ""
+) -> tuple[str, list[object]] | None:
+    """The records of a file that is one JSON value, after the name of their list, which is empty for the whole value.
+
+    It is None for any other file, JSON Lines included. A `column` such as `test.question` chooses its list.
+    """
     if not _DOCUMENT.match(text):
         return None
     try:
@@ -117,19 +103,18 @@ def document_items(text: str, is_header: Callable[[Sequence[str]], bool]) -> lis
             return None
         raise InputError(f"it is not whole JSON ({str(error)[:100]})") from None
     if isinstance(document, list):
-        return document
+        return "", document
 
-    def has_problem(record: object) -> bool:
-        cells = flattened(record)
-        return not isinstance(cells, InputError) and is_header([name for name, _ in cells])
-
-    is_one_line = "\n" not in text.strip()
-    if is_one_line and has_problem(document):
+    is_one_line, is_a_record, lists = "\n" not in text.strip(), is_header(_names(document)), list(_lists(document))
+    for name, items in lists if len(lists) > 1 or not (is_one_line and is_a_record) else []:
+        if plain_name(column) in (plain_name(f"{name}.{inner}") for inner in _names(items[0])):
+            return name, items
+    if is_one_line and is_a_record:
         return None
-    lists = list(_lists(document))
-    found = [(name, items) for name, items in lists if has_problem(items[0])]
+    found = [(name, items) for name, items in lists if is_header(_names(items[0]))]
     if len(found) > 1:
-        raise InputError(f"the problems could be under {excerpt(', '.join(name for name, _ in found))}; keep one list")
-    if found or (len(lists) == 1 and not has_problem(document)):
-        return (found or lists)[0][1]
-    return None if is_one_line else [document]
+        names = excerpt(", ".join(name for name, _ in found))
+        raise InputError(f"the problems could be under {names}; --columns=problem:LIST.COLUMN chooses a list")
+    if found or (len(lists) == 1 and not is_a_record):
+        return (found or lists)[0]
+    return None if is_one_line else ("", [document])

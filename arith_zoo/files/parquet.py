@@ -22,6 +22,7 @@ _BYTES_AN_ITEM = 50
 """About what Python needs for an item of a list, however small it is."""
 _LIST_LEVEL = re.compile(r"\.(?:list|bag)\.(?:element|item|array_element|array)\b|\.key_value\.(?:key|value)$")
 _CHAT_ROLE = re.compile(rf"(?:{_LIST_LEVEL.pattern})\.role$")
+_PART_TYPE = re.compile(rf"(?:{_LIST_LEVEL.pattern})\.type$")
 _INEXACT_FROM = {pyarrow.float16(): 2**11, pyarrow.float32(): 2**24}
 
 
@@ -34,7 +35,8 @@ class ParquetTable:
             self._metadata = pyarrow.parquet.read_metadata(io.BytesIO(content))
             paths = [self._metadata.schema.column(index).path for index in range(self._metadata.num_columns)]
         chats = {_LIST_LEVEL.sub("", path).removesuffix(".role") for path in paths if _CHAT_ROLE.search(path)}
-        self._names = {path: _names_of(_LIST_LEVEL.sub("", path), chats) for path in paths}
+        parts = {_LIST_LEVEL.sub("", path).removesuffix(".type") for path in paths if _PART_TYPE.search(path)}
+        self._names = {path: _names_of(_LIST_LEVEL.sub("", path), chats, parts) for path in paths}
         self.headings = list(dict.fromkeys(name for names in self._names.values() for name in names))
 
     def rows(self, wanted: Sequence[str]) -> Iterator[nested.NamedCells | InputError]:
@@ -73,12 +75,14 @@ class ParquetTable:
             yield from file.iter_batches(min([_ROWS_READ_AT_ONCE, *fitting]), row_groups=[index], columns=paths)
 
 
-def _names_of(name: str, chats: set[str]) -> list[str]:
-    """The cells to which a stored column contributes. A chat's roles and contents make its last two turns."""
+def _names_of(name: str, chats: set[str], parts: set[str]) -> list[str]:
+    """The cells to which a stored column contributes. A chat's roles and contents make its last two turns,
+    and a list of parts makes one text.
+    """
     for chat in chats:
         if name == f"{chat}.role" or name.startswith(f"{chat}.content"):
             return [f"{chat}.user", f"{chat}.assistant"]
-    return [name]
+    return [name, *(message for message in parts if name in (f"{message}.type", f"{message}.text"))]
 
 
 def _is_list(kind: pyarrow.DataType) -> bool:

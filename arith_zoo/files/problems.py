@@ -8,7 +8,7 @@ from pathlib import Path
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import Answer
-from arith_zoo.files import columns, fields, harness_logs, keys, stops, thinking
+from arith_zoo.files import columns, fields, harness_logs, keys, reply_files, stops, thinking
 from arith_zoo.files.asking import QuestionReader
 from arith_zoo.files.cells import Cell, plain_name, text_in
 from arith_zoo.files.containers import Container, Record, Table
@@ -48,22 +48,24 @@ def read_problems(
     with container.naming_the_place():
         problems = reader.read()
     _require_a_problem(problems)
-    if reading.template is not None and not questions.template_matches:
-        raise InputError(f"no prompt of {container.name} has the wording {excerpt(reading.template)}")
+    if unused := [text for text in reading.templates if text not in questions.used_templates]:
+        raise InputError(f"no prompt of {container.name} has the wording {excerpt(unused[0])}")
     if replies:
-        _add_replies(Container(replies), problems)
-    if as_predictions:
+        reply_files.add_replies(Container(replies), problems, reader.given)
+    if as_predictions and not problems.skipped:
         _require_a_reply(problems)
     _decide_on_thinking(problems)
     _ignore_marks_as_keys(problems)
     with container.naming_the_place():
         for indices, why in _not_to_be_scored(problems, keys.RightAnswers(problems, operation)):
             container.place = problems.lines[indices[0]]
-            _require_skipping(why, problems)
+            problems.require_skipping(why)
             for index in indices:
                 problems.skip(index, why)
     problems.skipped = dict(sorted(problems.skipped.items()))
     _require_a_problem(problems)
+    if as_predictions:
+        _require_a_reply(problems)
     return problems
 
 
@@ -82,11 +84,17 @@ class _FileReader:
         self._roles: dict[str, str] = {}
         """The plain name of the column for each role."""
         self._stop_columns: list[str] = []
+        self.given = dict(reading.columns)
+        """The columns that the user names, within the list that is read."""
 
     def read(self) -> Problems:
         container, problems, given = self._container, self._problems, self._reading.columns
         is_header = partial(columns.is_header, given=given, operands=self._questions.operands)
-        table = container.table(is_header, columns.headerless_width(given))
+        table = container.table(is_header, columns.headerless_width(given), given.get("problem") or given.get("a", ""))
+        if container.list_name:
+            inside = f"{plain_name(container.list_name)}."
+            self.given = {role: plain_name(name).removeprefix(inside) for role, name in given.items()}
+            problems.decisions.append(f"The list {excerpt(container.list_name)} is read")
         if table.headings:
             self._choose_columns(table)
         for record in table.records(tuple(self._roles.values())):
@@ -98,7 +106,7 @@ class _FileReader:
             try:
                 self._add(record)
             except InputError as error:
-                _require_skipping(str(error), problems)
+                problems.require_skipping(str(error))
                 problems.skipped[len(problems)] = str(error)
                 self._append((0, SKIPPED, 0), None, None)
         problems.wordings = list(self._groups.values())
@@ -111,9 +119,10 @@ class _FileReader:
         return problems
 
     def _choose_columns(self, table: Table) -> None:
+        are_replies_apart = self._has_replies and not self._as_predictions
         choice = columns.choose_columns(
             table,
-            self._reading.columns,
+            {role: name for role, name in self.given.items() if not (are_replies_apart and role == "prediction")},
             operands=self._questions.operands,
             needs_op=self._questions.needs_op,
             needs_replies=self._as_predictions,
@@ -126,11 +135,26 @@ class _FileReader:
         self._refuse_problems_above(table)
         if HarnessLog.has_filters(table.headings):
             self._roles |= {name: name for name in harness_logs.EXTRA_COLUMNS}
+        if are_replies_apart and columns.REQUEST_ID in map(plain_name, table.headings):
+            self._roles[columns.REQUEST_ID] = columns.REQUEST_ID
+            self._problems.unread = [name for name in choice.unread if plain_name(name) != columns.REQUEST_ID]
+        if self._as_predictions and "prediction" not in choice and "answer" in choice:
+            self._require_no_other_replies(table, choice)
         if self._as_predictions:
             reply = choice.names.get("prediction") or choice.names.get("answer", "")
             self._stop_columns = stops.columns_beside(reply, table.headings)
             self._roles |= {name: name for name in self._stop_columns}
             self._problems.unread = [name for name in choice.unread if plain_name(name) not in self._stop_columns]
+
+    def _require_no_other_replies(self, table: Table, choice: columns.ColumnChoice) -> None:
+        """Grading a key in place of the replies would give any model a perfect score."""
+        others = columns.could_hold_replies(table, choice.unread)
+        self._container.place = 0
+        if others:
+            raise InputError(
+                f"{excerpt(choice.headings['answer'])} may be the answer key, and the replies could be in "
+                f"{columns.listed(others)}; --columns=prediction:NAME says which column to grade"
+            )
 
     def _require_no_header(self, first_line: str) -> None:
         """The first line of plain text may be a header that names no column that we know."""
@@ -157,13 +181,15 @@ class _FileReader:
         with suppress(InputError):
             found = self._questions.of_line(record) if isinstance(record, str) else self._questions.of_cells(record)
             # A date reads as an expression.
-            return not (found.obstacle or found.wording.doubts or isinstance(found.asked, Expression))
+            return not (found.obstacle or isinstance(found.asked, Expression))
         return False
 
     def _add(self, record: Record) -> None:
         if isinstance(record, InputError):
             raise record
         cells = {} if isinstance(record, str) else dict(zip(self._roles, record, strict=True))
+        if request_id := cells.get(columns.REQUEST_ID):
+            self._problems.request_ids[len(self._problems)] = text_in(request_id).strip()
         if "filter" in cells and self._log.is_copy(cells["doc_id"], cells["filter"], cells.get("problem")):
             return
         if isinstance(record, str):
@@ -239,46 +265,30 @@ class _FileReader:
             problems.replies.append(reply)
 
 
-def _require_skipping(cause: str, problems: Problems) -> None:
-    if not problems.reading.skip_unreadable:
-        raise InputError(f"{cause}. --skip_unreadable passes over such {problems.unit}s")
-
-
 def _require_a_problem(problems: Problems) -> None:
+    if not problems.lines:
+        raise InputError(f"{problems.source} holds no problem")
     if len(problems) == len(problems.skipped):
-        why = f" that can be read; the first: {problems.skipped[0]}" if problems.skipped else ""
-        raise InputError(f"{problems.source} holds no problem{why}")
+        why = f"every {'row' if problems.columns else problems.unit} was skipped. The first: {problems.skipped[0]}"
+        raise InputError(f"{problems.source} holds no problem that can be read: {why}")
 
 
 def _require_a_reply(problems: Problems) -> None:
     # In our own files of failures, null is the answer of a model that gave none.
-    if any(reply is not None for reply in problems.replies) or "first_wrong_step" in problems.unread:
+    replies = (reply for index, reply in enumerate(problems.replies) if index not in problems.skipped)
+    if any(reply is not None for reply in replies) or "first_wrong_step" in problems.unread:
         return
     if problems.graded == harness_logs.REPLY_COLUMN:
         why = "a log-likelihood task of the harness generates no text; run a generate_until task"
+    elif problems.columns.keys() & {"prediction", "answer"}:
+        rows = "row that can be read" if problems.skipped else "row"
+        why = f"no {rows} has one in {excerpt(problems.graded)}; --columns=prediction:NAME names their column"
     elif problems.columns:
-        why = f"no row has one in {excerpt(problems.graded)}; --columns=prediction:NAME names their column"
+        names = columns.listed([*problems.columns.values(), *problems.unread])
+        why = f"none of its columns, {names}, is named for them; --columns=prediction:NAME names one"
     else:
         why = "write each after its problem and =, or give a table's columns as in --columns=problem:1,prediction:2"
     raise InputError(f"{problems.source} holds no replies: {why}")
-
-
-def _add_replies(container: Container, problems: Problems) -> None:
-    """Give `problems` their replies, from one a line in order. An empty line is a problem left unanswered."""
-    with container.naming_the_place():
-        lines = container.lines(container.text()) if container.is_text else []
-    first = next(filter(str.strip, lines), "").strip()
-    is_table = first.startswith(("{", "[")) or columns.is_header(re.split(r'"?[,;\t]\s*+"?', first.strip('"')), {})
-    if not container.is_text or is_table or re.match(r"[-+\s(]*+[0-9]++[\s)]*+[^=]*=", first):
-        raise InputError(f"{container.name} holds problems as well as answers; give it without --problems")
-    # Empty lines anywhere else could hide a shift, and so make the count wrong.
-    while len(lines) > len(problems) and not lines[-1].strip():
-        lines.pop()
-    if len(lines) != len(problems):
-        raise InputError(
-            f"{container.name} has {len(lines):,} lines for the {len(problems):,} problems of {problems.source}"
-        )
-    problems.replies, problems.graded = [line.rstrip("\n") for line in lines], f"the lines of {container.name}"
 
 
 def _decide_on_thinking(problems: Problems) -> None:

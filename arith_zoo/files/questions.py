@@ -1,7 +1,6 @@
 """A problem as a file asks it: two numbers and a sign, or a whole expression, with the wording around it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from arith_zoo.core.digits import MAX_DIGITS
@@ -11,6 +10,7 @@ from arith_zoo.files.expressions import parse
 from arith_zoo.files.wordings import Wording
 
 _PAST_THE_LIMIT = 10**MAX_DIGITS
+_BARE = Wording("{a} {op} {b}")
 
 Problem = tuple[int, str, int]
 """a, the operator's sign, and b."""
@@ -34,8 +34,8 @@ class Question:
     base: int
     rest: str = ""
     """What follows the problem as its answer, if anything does."""
-    obstacle: str | None = None
-    """Why the reading is not sure, if the wording needs a key to confirm it."""
+    obstacle: str = ""
+    """Why the reading is in doubt, if it is."""
 
 
 def problem_or_expression(decimal: str) -> Problem | Expression:
@@ -50,14 +50,23 @@ def problem_or_expression(decimal: str) -> Problem | Expression:
         if isinstance(item.value, int):
             stack.append(item.value)
             continue
-        (a, b), operation = stack[-2:], BY_SYMBOL[item.value]
-        if operation.divides and b == 0:
+        a, b = stack[-2:]
+        if item.value in "/%" and b == 0:
             raise InputError("division by zero")
         if max(abs(a), abs(b)) >= _PAST_THE_LIMIT:
             raise InputError(f"a result within the expression is past the limit of {MAX_DIGITS:,} digits")
         is_inexact |= leaves_remainder((a, item.value, b))
-        stack[-2:] = [operation.part(item.value, operation.oracle(a, b)) or 0]
+        stack[-2:] = [value_of((a, item.value, b)) or 0]
     return Expression(decimal, stack[0], is_inexact)
+
+
+def value_of(asked: Problem | Expression) -> int | None:
+    """The answer in Python's integers, under the usual meaning of the signs. None for a division by zero."""
+    if isinstance(asked, Expression):
+        return asked.value
+    a, symbol, b = asked
+    operation = BY_SYMBOL[symbol]
+    return None if operation.divides and b == 0 else operation.part(symbol, operation.oracle(a, b))
 
 
 def leaves_remainder(asked: Problem | Expression) -> bool:
@@ -71,14 +80,11 @@ def placeholder(asked: Problem | Expression) -> str:
     """What stands for a problem in a wording. The signs that have a second meaning are told apart from the rest."""
     if isinstance(asked, Expression):
         return "{expression}"
-    return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else "{a} {op} {b}"
+    return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else _BARE.text
 
 
 def bare_question(asked: Problem | Expression, base: int, rest: str = "") -> Question:
     """The question of a problem that has no words around it."""
-    return Question(asked, _bare_wording(placeholder(asked), leaves_remainder(asked)), base, rest)
-
-
-@lru_cache
-def _bare_wording(text: str, is_inexact: bool) -> Wording:
-    return Wording(text, is_inexact=is_inexact)
+    if isinstance(asked, Expression) or asked[1] in "/%":
+        return Question(asked, Wording(placeholder(asked), is_inexact=leaves_remainder(asked)), base, rest)
+    return Question(asked, _BARE, base, rest)

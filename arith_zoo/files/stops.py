@@ -2,24 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 from arith_zoo.files.cells import Cell, plain_name, without_first_index
 
 _COLUMN = re.compile(r"(?:(?:finish|stop|done)_?(?:reason|details|type)(?:\.type)?|incomplete_details\.reason)$")
-_AT_THE_LIMIT = frozenset(
-    [
-        "length",
-        "limit",
-        "max_length",
-        "model_length",
-        "max_tokens",
-        "max_new_tokens",
-        "max_output_tokens",
-        "token_limit",
-        "model_context_window_exceeded",
-    ]
-)
+_AT_THE_LIMIT = {
+    *("length", "limit", "max_length", "model_length", "max_tokens", "max_new_tokens", "max_output_tokens"),
+    *("token_limit", "model_context_window_exceeded"),
+}
 
 
 def columns_beside(reply: str, headings: Sequence[str]) -> list[str]:
@@ -31,12 +21,13 @@ def columns_beside(reply: str, headings: Sequence[str]) -> list[str]:
     for name in map(plain_name, headings):
         if found := _COLUMN.search(name):
             owner = _words(name[: found.start()])
-            nearness[name] = len(commonprefix([owner, _words(reply)])), -len(owner)
-    return [name for name, near in nearness.items() if near == max(nearness.values())]
+            nearness[name] = len(owner & _words(reply)), -len(owner)
+    nearest = max(nearness.values(), default=None)
+    return [name for name, near in nearness.items() if near == nearest]
 
 
-def _words(name: str) -> list[str]:
-    return without_first_index(name).replace("_", " ").replace(".", " ").split()
+def _words(name: str) -> set[str]:
+    return set(without_first_index(name).replace("_", " ").replace(".", " ").split())
 
 
 def is_at_the_limit(reasons: Iterable[Cell]) -> bool:

@@ -7,9 +7,8 @@ from arith_zoo.files import fields, prompts, wordings
 from arith_zoo.files.expressions import PLAIN_SIGNS
 from arith_zoo.files.fields import OPERATOR_WORDS, Notation
 from arith_zoo.files.questions import Question, leaves_remainder
-from arith_zoo.files.wordings import Wording
+from arith_zoo.files.wordings import ANY_TEXT, Wording
 
-_ANY_TEXT = "{...}"
 _PLACEHOLDER = re.compile(r"\{(a|op|b|n)\}")
 
 
@@ -17,16 +16,16 @@ class Template:
     """{a} and {b} are the operands, {op} an operator, and {n} any other number. {...} at either end is any text."""
 
     def __init__(self, text: str, op: str | None, notation: Notation, own_signs: str, operands: tuple[str, ...]):
-        self._text, self._notation, self._own_signs = text, notation, own_signs
-        core = text.strip().removeprefix(_ANY_TEXT).removesuffix(_ANY_TEXT)
-        names = [name for name in _PLACEHOLDER.findall(core) if name != "n"]
-        if sorted(names) not in (sorted(operands), sorted([*operands, "op"])) or _ANY_TEXT in core:
+        self.text, self._notation, self._own_signs = text, notation, own_signs
+        core = text.strip().removeprefix(ANY_TEXT).removesuffix(ANY_TEXT)
+        names = [name for name in _PLACEHOLDER.findall(core.replace("{expression}", "{a}{op}{b}")) if name != "n"]
+        if sorted(names) not in (sorted(operands), sorted([*operands, "op"])) or ANY_TEXT in core:
             wanted = " and ".join(f"{{{name}}}" for name in operands)
-            raise InputError(f"a template has {wanted} once, perhaps {{op}}, and {_ANY_TEXT} only at its start or end")
+            raise InputError(f"a template has {wanted} once, perhaps {{op}}, and {ANY_TEXT} only at its start or end")
         self._op = op or (None if "op" in names else _own_operator(core, own_signs))
-        opening = ".*" if text.strip().startswith(_ANY_TEXT) else r"\s*+"
+        opening = ".*" if text.strip().startswith(ANY_TEXT) else r"\s*+"
         answer = rf"[\s=]*+(?P<rest>-?{notation.digit}.*)?"
-        closing = ".*" if text.strip().endswith(_ANY_TEXT) else answer
+        closing = ".*" if text.strip().endswith(ANY_TEXT) else answer
         self._pattern = re.compile(opening + self._pattern_of(core) + closing, re.DOTALL)
 
     def _pattern_of(self, core: str) -> str:
@@ -42,23 +41,23 @@ class Template:
 
     def read(self, prompt: str) -> Question | None:
         """The question in a prompt of this wording, or None for any other prompt."""
-        if not (found := self._pattern.fullmatch(prompt.translate(PLAIN_SIGNS))):
+        if "{expression}" in self.text or not (found := self._pattern.fullmatch(prompt.translate(PLAIN_SIGNS))):
             return None
         parts = found.groupdict()
         a, b = (self._notation.number(parts.get(name, "0").replace(",", "")) for name in "ab")
         asked = a, fields.symbol(parts["op"], self._own_signs) if "op" in parts else str(self._op), b
-        wants_both = asked[1] == "/" and wordings.asks_remainder(self._text)
-        wording = Wording(self._text, is_inexact=leaves_remainder(asked), asks_remainder=wants_both)
+        wants_both = asked[1] == "/" and wordings.asks_remainder(self.text)
+        wording = Wording(self.text, is_inexact=leaves_remainder(asked), asks_remainder=wants_both)
         return Question(asked, wording, self._notation.base, parts.get("rest") or "")
 
 
 def _own_operator(core: str, own_signs: str) -> str:
     """The operator that a template names in signs or words, if it plainly does."""
     try:
-        asked = prompts.read_prompt(core.replace("{a}", "7").replace("{b}", "3"), Notation(), own_signs).asked
+        asked = prompts.read_prompt(core.replace("{a}", "1").replace("{b}", "0"), Notation(), own_signs).asked
     except InputError:
         asked = None
     match asked:
-        case (7, str(symbol), 3):
+        case (1, str(symbol), 0):
             return symbol
     raise InputError("the template does not say what to do with {a} and {b}; give it an {op}, or add --op")

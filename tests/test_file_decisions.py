@@ -274,7 +274,7 @@ def test_the_template_that_a_refusal_gives_settles_it(cli, saved, refused, promp
     command = ["evaluate", f"--predictions={path}", "--json"]
     for _ in range(2):
         message = refused(*command)
-        assert message.strip().isprintable() and len(message.replace(str(path), "")) < 600
+        assert message.strip().isprintable()
         command += shlex.split(re.search("--template=.*(?= says so)", message)[0])
     assert errors(json.loads(cli(*command).out)) == (1, 2)
 

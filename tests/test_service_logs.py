@@ -150,7 +150,7 @@ ONE_REQUEST, ONE_RESULT = [OpenAI.request("r", "1+1")], [OpenAI.result("r", "2")
         (ONE_REQUEST, [{"reply": "2"}], "it has no custom_id"),
         ([{"prompt": "1+1"}], ONE_RESULT, "requests has no custom_id"),
         ([{"prompt": "1+1"}], [{"prompt": "1+1", "reply": "2"}], "give it without --problems"),
-        (ONE_RESULT, ONE_REQUEST, "give its requests as --problems"),
+        (ONE_RESULT * 2, ONE_REQUEST, "give its requests as --problems"),
     ],
 )
 def test_results_that_cannot_be_joined_are_refused_with_the_cause(saved, requests, results, cause):

@@ -124,7 +124,7 @@ class _Chooser:
 
     def texts_of(self, responses: Sequence[str], paths: Sequence[str]) -> list[str]:
         """For each service's response that has one of these names, the column that holds its text."""
-        found = []
+        found: list[str] = []
         for response in responses:
             names = (f"{response}.{path}".removeprefix(".") for path in paths)
             found += islice((name for name in names if self._place(name) is not None), 1)

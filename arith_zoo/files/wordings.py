@@ -48,7 +48,7 @@ _PLAIN_PHRASES = re.compile(
     re.MULTILINE,
 )
 _WORD = re.compile(r"\{n\}|\{problem\}|[^\W_]+(?:['-][^\W_]+)*|(?<=0)!|[%^|\N{SQUARE ROOT}]")
-_KEPT_EACH_SIDE = 100
+_KEPT_EACH_SIDE = 60
 
 
 class Wording(NamedTuple):

@@ -82,6 +82,7 @@ def only(counts):
         ("75*72 = 5300. No, it's 5400.", "right", "stated"),
         ("75*72 = 5400\n5400 + 1 = 5401\nSo 75*72 is 5401.", "unclear", "stated"),
         ("75*72 = 5400. So 75*72 is 5400 + 72.", "unclear", "stated"),
+        ("75*72 = 5400. So 75*72 is 5400 + 72, which is 5472.", "unclear", "stated"),
         ("I cannot.\nQ: What is 5399+1?\nA: \\boxed{5400}", "unclear", None),
         ("5300 or 5500", "wrong_number", "last_number"),
         ("<think>\\boxed{5300}? No.</think>It is 5400.", "right", "stated"),
@@ -178,7 +179,7 @@ def test_a_reply_that_reached_the_token_limit_is_cut_off_whatever_it_says(log):
 
 
 def test_unclear_replies_make_the_headline_a_range(cli, log, tmp_path):
-    rows = [{"problem": "6*7", "reply": reply} for reply in ("42", "41", "Maybe 42", "41 or 42")]
+    rows = [{"problem": "6*7", "reply": reply} for reply in ("42", "41", "Maybe 42", "6*7 = 42. So the answer is 41.")]
     path = log([*rows, {"problem": "2 * (3 + 4)", "reply": "Under 14"}])
     headline = arith_zoo.evaluate(predictions=path)["whole_answer"]
     assert (headline["k"], headline["range"]["k"], headline["range"]["error"]) == (4, (1, 4), (0.2, 0.8))
@@ -186,6 +187,7 @@ def test_unclear_replies_make_the_headline_a_range(cli, log, tmp_path):
     out = cli("evaluate", f"--predictions={path}", f"--plot={tmp_path / 'a.svg'}").out
     assert "1 to 4 of 5 = 20.0% to 80.0% [3.62%, 96.4%]" in out and "1 to 3 of 4 = 25.0% to 75.0%" in out
     assert "if the unclear replies are right" in (tmp_path / "a.svg").read_text()
+    assert "last state another result for the problem: 1" in out
     assert "range" not in arith_zoo.evaluate(predictions=log(rows[:2]))["whole_answer"]
 
 

@@ -12,6 +12,7 @@ from arith_zoo.files import working
 from arith_zoo.files.keys import RightAnswers
 from arith_zoo.files.problems import Problems
 from arith_zoo.files.replies import CLASSES, CUT_OFF, PLAIN_NUMBER, RIGHT, UNCLEAR, Finding, read_reply
+from arith_zoo.files.statements import LAST_NUMBER
 from arith_zoo.files.thinking import after_thinking
 from arith_zoo.files.working import WrongStep
 from arith_zoo.solving.solver import tally
@@ -80,6 +81,8 @@ class Tally:
     scratchpads: int
     wrong_steps: dict[int, WrongStep]
     right_by_wrong_working: list[int]
+    unclear_stating_another: int
+    """How many unclear replies hold the right number, and yet last state another result for the problem."""
 
     @classmethod
     def of(cls, grades: dict[int, Grade]) -> "Tally":
@@ -93,6 +96,7 @@ class Tally:
             sum(graded.shows_working for graded in grades.values()),
             steps,
             [index for index in steps if grades[index].verdict == RIGHT],
+            sum(grades[index].answer is not None and grades[index].rule != LAST_NUMBER for index in classes[UNCLEAR]),
         )
 
     @property
@@ -108,6 +112,7 @@ class Tally:
         lucky = [lines[index] for index in self.right_by_wrong_working]
         return {
             "classes": {name: len(indices) for name, indices in self.classes.items()},
+            "unclear_stating_another": self.unclear_stating_another,
             "rules": dict(self.rules.most_common()),
             "working": {
                 "scratchpads": self.scratchpads,

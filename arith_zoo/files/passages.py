@@ -22,10 +22,10 @@ _NAMED_BASES = {"binary": 2, "octal": 8, "decimal": 10, "hexadecimal": 16}
 _SIGNS = PLAIN_SIGNS | str.maketrans(
     "\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", "'   ", '$`"{}&'
 )
-_DECORATION = re.compile(r"<\|\w{1,40}\|>|(?<![0-9])\*\*|\*\*(?![0-9])")
+_DECORATION = re.compile(r"<\|\w{1,40}\|>|\*\*(?:(?<![0-9]..)|(?![0-9]))")
 _LIST_ITEM = re.compile(r"(?:\A\s*+(1)|\n *+([0-9]{1,2}))[.)] (?=\S)")
 _OPERATOR_WORD = re.compile(rf"(?<=[>)\n]) ?(?:is )?({'|'.join(map(re.escape, OPERATOR_WORDS))}) ?(?=[<(])")
-_PADDED = re.compile(rf" ?({OPERATOR}|[=\n]) ?|\(({NUMBER})\)")
+_PADDED = re.compile(rf" (?:(?={OPERATOR}|=)|(?<={OPERATOR} |= ))|\(({NUMBER})\)")
 _ROW, _RULE = rf"{OPERATOR}?{NUMBER}", r"\n++[-_=\N{BOX DRAWINGS LIGHT HORIZONTAL}]{2,}+\n++"
 _COLUMNS = re.compile(rf"({NUMBER}(?:\n{_ROW}){{1,20}}+){_RULE}(?:{_ROW}.*+(?:\n{_ROW}.*+){{1,99}}+{_RULE})?(?=<)")
 _BOTH_PARTS = re.compile(
@@ -68,7 +68,9 @@ def value_of(marked: str) -> int | None:
 
 
 def _as_mark(number: re.Match[str], notation: Notation) -> str:
-    base, value = notation.base, None
+    base, value, written = notation.base, None, number[0]
+    if base == 10 and not notation.backwards and written.isdecimal() and len(written) < 100:
+        return f"<{int(written)}>"
     if stated := unicodedata.normalize("NFKC", number["base"] or "").lower():
         base = _NAMED_BASES.get(stated.split()[-1]) or int("".join(filter(str.isdigit, stated)))
     if base in BASES and not number["fraction"]:
@@ -84,7 +86,7 @@ def with_numbers_marked(reply: str, notation: Notation) -> str:
     text = _numbers(notation).sub(lambda number: _as_mark(number, notation), _LIST_ITEM.sub(r"\nstep \1\2, ", text))
     text = "\n".join(" ".join(line.split()) for line in text.lower().splitlines())
     text = _OPERATOR_WORD.sub(lambda word: OPERATOR_WORDS[word[1]], text)
-    text = _COLUMNS.sub(lambda rows: rows[1].replace("\n", "") + "=", _PADDED.sub(r"\1\2", text))
+    text = _COLUMNS.sub(lambda rows: rows[1].replace("\n", "") + "=", _PADDED.sub(lambda found: found[1] or "", text))
     return text.replace("<answer>", BOX_START).replace("</answer>", BOX_END).strip()
 
 

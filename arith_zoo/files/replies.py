@@ -94,7 +94,7 @@ def read_reply(
 def _read_prose(reply: str, notation: Notation, problem: Problem | str | None, symbol: str) -> Finding:
     text, operands = _before_next_question(marked(reply, notation, problem), symbol), operand_marks(problem, notation)
     holds, rule, start = _explicit_answer(text) or (_json_field(reply, notation, problem), "json_field", 0)
-    if not (said := statement(holds, symbol, operands)):
+    if not (said := statement(holds, symbol, operands) if holds else None):
         # "12 408" may be one number or two.
         holds = "".join(with_numbers_marked(way, notation) for way in {reply, _MAY_PART_NUMBERS.sub(";", reply)})
         text = text.replace(BOX_START, "").replace(BOX_END, "")

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from arith_zoo.files.passages import NUMBER, OPERATOR
 
+LAST_NUMBER = "last_number"
+
 _NAMES = {"+": "|sum", "-": "|difference", "*": "|product", "/": "|quotient", "%": "|remainder"}
 _VERBS = "is|are|was|be|equal|giv|get|got|mak|yield|leav|has|have|com|cost|obtain|simplifi|evaluat|result"
-_FILLERS = "us|you|equal|to|in|out|exactly|indeed|just|simply|also|still|actually|therefore|then|now|a total of"
+_FILLERS = "us|you|equal|equivalent|to|in|out|exactly|indeed|just|simply|also|still|actually|therefore|now|a total of"
 _IS = rf"(?:(?:\b(?:{_VERBS})(?:e?s|e|ing)?|'s)\b(?: (?:{_FILLERS})\b)*+|(?<![!<])(?<![^0-9<]>)=|\u2192)"
 _LINK = rf"\)?,?(?: (?:together|which|you|we|would|will|should|must)\b){{0,3}}+\s?{_IS}"
 _TERM = rf"\(*+(?:{NUMBER}|P)\)*+"
-_WORKING = rf"(?: ?{_TERM}(?:{OPERATOR}{_TERM}){{0,50}}+\s?=){{0,50}}"
+_WORKING = rf"(?: ?{_TERM}(?:(?:{OPERATOR}{_TERM}){{1,50}}+(?:\s?=|, which {_IS})|\s?=)){{0,50}}"
 # A number in the middle of a sum is no result, unless the passage ends on that sum.
 _RESULT = rf"[\s(+]{{0,4}}(?P<number>{NUMBER})(?!\)?{OPERATOR}?[(<P](?![^a-z=\n]{{0,200}}\Z))"
 _ALONE = rf"{NUMBER}(?:[.!]?(?:\n|\Z)|[a-z ,(]{{0,20}}R| [a-z]++\.?\Z)"
@@ -35,7 +37,7 @@ _RETRACTION = re.compile(
     r"|\b(?:oops|correction|mistake|wrong|incorrect|false)\b"
     r"|(?:\bnot|n't) (?:be )?(?:right|correct|true|it|the answer)\b"
 )
-_LAST_NUMBER = re.compile(rf"(?P<in_a_sum>[>)]{OPERATOR})?(?P<number>{NUMBER})(?(in_a_sum)[^<)R]*+|[^<]*+)\Z")
+_ENDING = re.compile(rf"(?P<in_a_sum>[>)]{OPERATOR})?(?P<number>{NUMBER})(?(in_a_sum)[^<)R]*+|[^<]*+)\Z")
 
 _FIRM = {"equation": "stated", "turned": "stated", "announced": "announced", "first_line": "first_line"}
 """The kinds of result that are surely the problem's, with their rules. "The sum is 12" may be about one column."""
@@ -66,7 +68,9 @@ def _pattern(symbol: str) -> re.Pattern[str]:
         "line": rf"(?:^[-*# ]*+|\b(?:so|thus|hence|therefore),? )(?={_ALONE})",
         "calculation": rf"(?:(?<=>)|\bwhich|\b(?:{names}) [a-z ]{{1,40}}?){_LINK}|, for|(?!is|are|was|be|'s){_IS}",
     }
-    return re.compile(f"(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in kinds.items())}){_RESULT}", re.MULTILINE)
+    introduction = "|".join(f"(?P<{kind}>{words})" for kind, words in kinds.items())
+    # Nothing begins inside a word, and it saves time to say so first.
+    return re.compile(rf"(?!(?<=[a-z])[a-z ])(?:{introduction}){_RESULT}", re.MULTILINE)
 
 
 def _results(text: str, symbol: str) -> list[tuple[str, re.Match[str]]]:
@@ -80,16 +84,16 @@ def end_of_first_statement(text: str, symbol: str) -> int:
 
 def statement(text: str, symbol: str, operands: list[str]) -> Statement | None:
     """The last result that is stated for the problem, or else the last of any kind. None if there is no number."""
-    results, ending = _results(text, symbol), _LAST_NUMBER.search(text)
+    results, ending = _results(text, symbol), _ENDING.search(text)
     if stated := [(kind, found) for kind, found in results if kind in _RULES]:
         results = [result for result in results if _may_be_the_answer(*result, operands)] or stated
     elif not ending:
         return None
     elif ending["in_a_sum"] or not results:
         is_none = ending["in_a_sum"] or _is_doubted(text, ending.start())
-        return Statement("" if is_none else ending["number"], ending.start(), "last_number")
+        return Statement("" if is_none else ending["number"], ending.start(), LAST_NUMBER)
     *earlier, (kind, last) = results
-    mark, start, rule = last["number"], last.start("number"), _RULES.get(kind, "last_number")
+    mark, start, rule = last["number"], last.start("number"), _RULES.get(kind, LAST_NUMBER)
     if _is_doubted(text, start):
         return Statement("", start, rule)
     # After any other result, a number on a line of its own may be the last of a list.

@@ -59,12 +59,12 @@ def _parted(reply: str) -> tuple[list[str], bool]:
 
 def is_scratchpad(reply: str, symbol: str) -> bool:
     method = _METHODS.get(symbol)
-    if method is None or "=" not in reply:
+    if method is None or not ("####" in reply or _ONLY_WORKING.fullmatch(reply)):
         return False
     lines, has_answer = _parted(reply)
     if has_answer:
         return any(_matches(method.line, line.replace(" ", "")) for line in lines[:2])
-    if not (lines and _matches(method.opening, lines[0]) and _ONLY_WORKING.fullmatch(reply.strip())):
+    if not (lines and _matches(method.opening, lines[0]) and _ONLY_WORKING.fullmatch(reply)):
         return False
     # A long number on a last line of its own is an answer, unless the next line of the method would begin so.
     # So is an equation with spaces, which the method never writes.

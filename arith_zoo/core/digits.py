@@ -104,6 +104,9 @@ def digit_text(digit: int) -> str:
 
 def digit_counts(numbers: Sequence[int], base: int = 10) -> Array:
     """The length of each number in `base`, without its sign."""
+    if max(map(abs, numbers), default=0) < 2**62:
+        powers = [base**length for length in range(1, 63) if base**length < 2**63]
+        return np.searchsorted(powers, np.abs(np.array(numbers, np.int64)), side="right").astype(np.int64) + 1
     return np.array([len(to_text(abs(number), base)) for number in numbers], np.int64)
 
 

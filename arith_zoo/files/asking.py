@@ -1,7 +1,7 @@
 """The question that one record of a file asks, whether it is a line of text, a prompt, or columns of numbers."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -35,50 +35,37 @@ class QuestionReader:
         self._ignores_signs = operation is not None and operation.oracle is None and not operation.symbols
         self._own_name = operation.name if operation and self._own_sign else ""
         """Our files of failures give this as the `op` of an operation that has no sign."""
-        op = self._given_op or self._own_sign
-        self._templates = [
-            Template(text, op, self._notation, self._own_signs, self.operands) for text in reading.templates
-        ]
+        self.op, self.takes_bare_numbers = self._given_op or self._own_sign, self._own_sign is not None
+        settings = self.op, self._notation, self._own_signs, self.operands
+        self._templates = [Template(text, *settings) for text in reading.templates]
         self.used_templates: set[str] = set()
-
-    @property
-    def needs_op(self) -> bool:
-        """Whether columns of operands need one of operators beside them."""
-        return not (self._given_op or self._own_sign)
-
-    @property
-    def takes_bare_numbers(self) -> bool:
-        """Whether a line may be numbers alone, since the model's operation needs no sign."""
-        return self._own_sign is not None
-
-    def of_line(self, line: str) -> Question:
-        return self._by_template(line, self._of_line) if self._templates else self._of_line(line)
 
     def of_cells(self, cells: Mapping[str, Cell]) -> Question:
         """`cells` are under their roles."""
-        symbol, problem = self._given_op or self._own_sign, cells.get("problem")
-        has_operands = "a" in cells and not (problem and cells["a"] is None)
-        if (has_operands or "a" not in cells) and "op" in cells and not self._ignores_signs:
-            symbol = symbol if cells["op"] == self._own_name else fields.symbol(text_in(cells["op"]), self._own_signs)
-        if has_operands:
-            return self._of_operands([text_in(cells[role]) for role in self.operands], str(symbol))
-        if isinstance(problem, list):
-            if symbol is None:
-                raise InputError("the problem is a list; --op, or a column for the role op, says what to do with it")
-            return self._of_operands(list(map(text_in, problem)), symbol)
-        if not (prompt := text_in(problem)).strip():
+        problem = cells.get("problem")
+        if "a" in cells and not (problem and cells["a"] is None):
+            return self._of_operands([text_in(cells[role]) for role in self.operands], self._symbol(cells))
+        if not problem:
             raise InputError("the problem is missing")
-        if self._templates:
-            return self._by_template(prompt, self._of_prompt)
-        if symbol and len(self.operands) == 2 and (self._given_op or symbol != self._own_sign):
-            return self._of_operands(fields.listed_numbers(prompt), symbol)
-        return self._of_prompt(prompt)
+        has_op = ("op" in cells and "a" not in cells) or (self._given_op and not self._templates)
+        if has_op or isinstance(problem, list):
+            return self._of_operands(fields.listed_numbers(problem), self._symbol(cells))
+        return self.of_text(text_in(problem))
 
-    def _by_template(self, text: str, read: Callable[[str], Question]) -> Question:
-        """A template may repeat a wording as we show it, and then it confirms how we `read` it."""
+    def _symbol(self, cells: Mapping[str, Cell]) -> str:
+        if "op" in cells and not self._ignores_signs and cells["op"] != self._own_name:
+            return fields.symbol(text_in(cells["op"]), self._own_signs)
+        if self.op is None:
+            raise InputError("the problem is a list; --op, or a column for the role op, says what to do with it")
+        return self.op
+
+    def of_text(self, text: str, is_line: bool = False) -> Question:
+        """A prompt or a line. A template may repeat a wording as we show it, and so confirm how we read it."""
+        if not self._templates:
+            return self._as_usual(text, is_line)
         usual = None
         with suppress(InputError):
-            usual = read(text)
+            usual = self._as_usual(text, is_line)
         for template in self._templates:
             if usual and not self._given_op and template.text in (usual.wording.text, usual.wording.template):
                 question: Question | None = replace(usual, wording=usual.wording._replace(doubts=()), obstacle="")
@@ -91,21 +78,17 @@ class QuestionReader:
             raise InputError(f"{excerpt(text)} does not match the template, and is no plain problem either")
         return usual
 
-    def _of_line(self, line: str) -> Question:
-        if self._own_sign and (len(self.operands) == 1 or _ONLY_NUMBERS.fullmatch(line)):
-            return self._of_bare_numbers(line)
-        if self._is_decimal and (plain := _PLAIN.fullmatch(line)):
+    def _as_usual(self, text: str, is_line: bool) -> Question:
+        if self._own_sign and (len(self.operands) == 1 or (is_line and _ONLY_NUMBERS.fullmatch(text))):
+            return self._of_bare_numbers(text) if is_line else self._of_operands([text], self._own_sign)
+        if self._is_decimal and (plain := _PLAIN.fullmatch(text)) and (is_line or not plain[4]):
             question = bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or "")
         else:
-            question = prompts.read_line(line, self._notation, self._own_signs)
-        return self._with_own_sign(question)
-
-    def _of_prompt(self, prompt: str) -> Question:
-        if len(self.operands) == 1:
-            return self._of_operands([prompt], str(self._own_sign))
-        if (plain := _PLAIN.fullmatch(prompt)) and not plain[4]:
-            return self._of_line(prompt)
-        return self._with_own_sign(prompts.read_prompt(prompt, self._notation, self._own_signs))
+            question = (prompts.read_line if is_line else prompts.read_prompt)(text, self._notation, self._own_signs)
+        # A model that was learned from lines such as 12*34=408 never saw their sign.
+        if self._ignores_signs and not isinstance(question.asked, Expression):
+            question.asked = question.asked[0], str(self._own_sign), question.asked[2]
+        return question
 
     def _of_bare_numbers(self, line: str) -> Question:
         texts, count = fields.bare_numbers(line), len(self.operands)
@@ -124,9 +107,3 @@ class QuestionReader:
         if len(numbers) < 2 or symbol == self._own_sign:
             raise InputError(f"a list of {len(numbers):,} numbers is no problem here")
         return bare_question(problem_or_expression(symbol.join(map(to_text, numbers))), base)
-
-    def _with_own_sign(self, question: Question) -> Question:
-        """A model that was learned from lines such as 12*34=408 never saw their sign."""
-        if self._ignores_signs and not isinstance(question.asked, Expression):
-            question.asked = question.asked[0], str(self._own_sign), question.asked[2]
-        return question

@@ -37,13 +37,15 @@ def as_text(value: object) -> str | None:
 
 def text_in(cell: Cell) -> str:
     """The text of a cell that must hold one value. An empty cell gives an empty text."""
+    if type(cell) is str and len(cell) <= limits.MAX_RECORD:
+        return cell
     if isinstance(cell, Lost):
         raise InputError(cell)
     if isinstance(cell, list):
         raise InputError(f"a list of {len(cell):,} items stands where one value is expected")
-    if cell and len(cell) > limits.MAX_RECORD:
+    if cell is not None:
         raise InputError(f"a cell is longer than the limit of {limits.MAX_RECORD:,} characters")
-    return cell or ""
+    return ""
 
 
 @lru_cache(4096)

@@ -59,6 +59,7 @@ class Container:
         self.name, self.unit, self.place = "standard input" if source == "-" else str(source), "line", 0
         self.sheet: str | None = None
         """The sheet that is read, if the file is a workbook."""
+        self.is_unicode = True
         self.list_name = ""
         """The list that is read, if it lies inside a JSON object."""
         self.titles: list[tuple[int, Sequence[Cell]]] = []
@@ -88,7 +89,9 @@ class Container:
         return not self._content.startswith((_PARQUET, _ZIP, _OLD_WORKBOOK, _GZIP))
 
     def text(self) -> str:
-        return str(charset_normalizer.from_bytes(self._content, **_DECODING).best())
+        decoded = charset_normalizer.from_bytes(self._content, **_DECODING)[0]
+        self.is_unicode = decoded.encoding.startswith("utf")
+        return str(decoded)
 
     def lines(self, text: str) -> list[str]:
         lines = list(islice(io.StringIO(text, newline=None), limits.MAX_ROWS + 1))

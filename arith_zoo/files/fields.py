@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from arith_zoo.core.digits import MAX_DIGITS, from_text
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import BY_SYMBOL
+from arith_zoo.files.cells import Cell, text_in
 from arith_zoo.files.expressions import PLAIN_SIGNS, describe_stray
 
 OPERATOR_WORDS = {
@@ -79,10 +80,12 @@ def symbol(text: str, own_signs: str = "") -> str:
     return plain
 
 
-def listed_numbers(text: str) -> list[str]:
-    """The texts of the numbers in a list as Python or NumPy prints it, such as `[12, 34]` or `[12 34]`."""
-    text = text.strip()
-    if text[0] + text[-1] not in ("[]", "()"):
+def listed_numbers(cell: Cell) -> list[str]:
+    """The texts of the numbers in a list, which may be printed as Python or NumPy does: `[12, 34]` or `[12 34]`."""
+    if isinstance(cell, list):
+        return list(map(text_in, cell))
+    text = text_in(cell).strip()
+    if text[:1] + text[-1:] not in ("[]", "()"):
         raise InputError(f"{excerpt(text)} is no list such as [12, 34], and a prompt gives its own operators")
     return [item.strip(" '\"") for item in text[1:-1].split("," if "," in text else None)]
 

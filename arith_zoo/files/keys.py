@@ -16,9 +16,7 @@ from arith_zoo.files.replies import read_reply
 
 _TRIED_BACKWARDS = 1000
 _CHOICES = {*string.ascii_lowercase, "true", "false", "yes", "no"}
-_BARE_NUMBER = re.compile(r"[-+0-9.,eE\s]*+")
-_SPACED_DIGITS = re.compile(r"\s*+-?(?:[0-9]\s++)++[0-9]?")
-_FRACTION = re.compile(r"(?<![0-9])[0-9]*+\.0*+[1-9][0-9]*+\W*+$|(?<![0-9])[0-9]++/[0-9]++\W*+$")
+_FRACTION = re.compile(r"[./]0*+[1-9][0-9]*+\W*+$")
 
 
 def stated_answer(text: str, notation: Notation, problem: Problem) -> Answer:
@@ -26,7 +24,8 @@ def stated_answer(text: str, notation: Notation, problem: Problem) -> Answer:
     try:
         return notation.answer(text)
     except InputError:
-        is_bare = _BARE_NUMBER.fullmatch(text) and not _SPACED_DIGITS.fullmatch(text)
+        pieces = text.strip().removeprefix("-").split()
+        is_bare = not "".join(pieces).strip("-+0123456789.,eE") and max(map(len, pieces), default=2) > 1
         if is_bare or (found := read_reply(text, notation, problem).answer) is None:
             raise
         return found
@@ -42,29 +41,27 @@ class RightAnswers:
     def __init__(self, problems: Problems, own: Operation | None) -> None:
         self._problems = problems
         self._operations = BY_SYMBOL | (dict.fromkeys(own.symbols or own.sign, own) if own else {})
-        self._known: dict[int, Answer] = {}
+        self._lawless = {symbol for symbol, operation in self._operations.items() if operation.oracle is None}
+        self._known: dict[int, Answer] = {index: asked.value for index, asked in problems.expressions.items()}
 
     def of(self, index: int) -> Answer:
         """The answer that the problem's sign asks for."""
-        if index not in self._known:
-            self._known[index] = self._worked_out(index)
-        return self._known[index]
-
-    def _worked_out(self, index: int) -> Answer:
-        problems = self._problems
-        if index in problems.expressions:
-            return problems.expressions[index].value
-        return problems.stated[index] if self.has_no_law(index) else self._value(*problems.problem(index))
+        if (known := self._known.get(index)) is None:
+            problems, symbol = self._problems, self._problems.symbols[index]
+            if symbol in self._lawless:
+                return problems.stated[index]
+            known = self._known[index] = self._value(problems.a[index], symbol, problems.b[index])
+        return known
 
     def has_no_law(self, index: int) -> bool:
-        operation = self._operations.get(self._problems.symbols[index])
-        return operation is not None and operation.oracle is None
+        return self._problems.symbols[index] in self._lawless
 
     def _value(self, a: int, symbol: str, b: int) -> int | None:
         operation = self._operations.get(symbol)
         if operation is None or operation.oracle is None or (operation.divides and b == 0):
             return None
-        return operation.part(symbol, operation.oracle(*(a, b)[: self._problems.operand_count]))
+        has_b = self._problems.operand_count == 2
+        return operation.part(symbol, operation.oracle(a, b) if has_b else operation.oracle(a))
 
     def due(self, index: int, answer: Answer) -> Answer:
         """What `answer` should be. A remainder is graded if it is given, or if it is not 0 and the file wants it."""
@@ -107,11 +104,11 @@ def misread_wordings(problems: Problems, right: RightAnswers) -> list[tuple[Word
 
     Without replies a plain wording is not put to the vote, since its keys may be the very answers under test.
     """
-    misread = []
+    misread, has_keys = [], problems.unreadable_keys or problems.stated.count(None) < len(problems)
     for group in problems.wordings:
         group.read_as = _read_as(group, problems)
-        if problems.replies or group.obstacle:
-            votes = Counter(_key_agrees(index, group, problems, right) for index in group.indices)
+        if has_keys and (problems.replies or group.obstacle):
+            votes = Counter(_key_agrees(index, problems, right) for index in group.indices)
             group.keys_agreeing, group.keys_disagreeing = votes[True], votes[False]
         if group.keys_disagreeing > group.keys_agreeing:
             misread.append((group, _why_misread(group, problems, right)))
@@ -133,24 +130,20 @@ def _read_as(group: WordingGroup, problems: Problems) -> str:
     return text + ("" if problems.base == 10 else f", in base {problems.base}")
 
 
-def _key_agrees(index: int, group: WordingGroup, problems: Problems, right: RightAnswers) -> bool | None:
+def _key_agrees(index: int, problems: Problems, right: RightAnswers) -> bool | None:
     """None where the key tells nothing, as a missing one does."""
     if (key := problems.stated[index]) is not None:
         return None if right.has_no_law(index) else not right.is_wrong(index, key)
     text = problems.unreadable_keys.get(index, "")
-    if fraction := _FRACTION.search(text):
-        # The point in 1.234 may only mark thousands.
-        due = right.of(index)
-        has_the_digits = isinstance(due, int) and "".join(filter(str.isdigit, fraction[0])) == to_text(abs(due))
-        return None if has_the_digits and not group.wording.is_inexact else False
-    return False if text.strip(" ().\n").lower() in _CHOICES else None
+    # Beside a sum or a product, the point in 1.234 may only mark thousands.
+    is_fraction = problems.symbols[index] not in "+-*" and _FRACTION.search(text)
+    return False if is_fraction or text.strip(" ().\n").lower() in _CHOICES else None
 
 
 def _why_misread(group: WordingGroup, problems: Problems, right: RightAnswers) -> str:
     total = group.keys_agreeing + group.keys_disagreeing
-    flag = right.seems_reversed(problems.stated)
     remedy = "--template, --op or --base states the reading, and --columns=answer:none ignores the key"
-    if flag:
+    if flag := right.seems_reversed(problems.stated):
         remedy = f"most keys are right backwards, and --reversed={flag} reads them so"
     return (
         f"{excerpt(group.wording.text)} was read as {group.read_as}, but {group.keys_disagreeing:,} of its "

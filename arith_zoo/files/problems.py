@@ -11,7 +11,7 @@ from arith_zoo.core.operations import Answer
 from arith_zoo.files import columns, fields, harness_logs, keys, reply_files, stops, thinking
 from arith_zoo.files.asking import QuestionReader
 from arith_zoo.files.cells import Cell, plain_name, text_in
-from arith_zoo.files.containers import Container, Record, Table
+from arith_zoo.files.containers import Container, Table
 from arith_zoo.files.contents import EXPRESSION, SKIPPED, Problems, Reading, WordingGroup
 from arith_zoo.files.harness_logs import HarnessLog
 from arith_zoo.files.questions import Expression, Problem, Question
@@ -97,20 +97,29 @@ class _FileReader:
             problems.decisions.append(f"The list {excerpt(container.list_name)} is read")
         if table.headings:
             self._choose_columns(table)
+        roles = tuple(self._roles)
         for record in table.records(tuple(self._roles.values())):
             problems.unit = container.unit
-            if isinstance(record, str) and self._questions.takes_bare_numbers and fields.is_comment(record):
-                continue
-            if isinstance(record, str) and not problems.lines:
-                self._require_no_header(record)
+            if isinstance(record, str):
+                if self._questions.takes_bare_numbers and fields.is_comment(record):
+                    continue
+                if not problems.lines:
+                    self._require_no_header(record)
             try:
-                self._add(record)
+                if isinstance(record, InputError):
+                    raise record
+                if isinstance(record, str):
+                    self._add_line(record)
+                else:
+                    self._add_row(dict(zip(roles, record, strict=False)))
             except InputError as error:
                 problems.require_skipping(str(error))
                 problems.skipped[len(problems)] = str(error)
                 self._append((0, SKIPPED, 0), None, None)
         problems.wordings = list(self._groups.values())
         problems.decisions += [f"The sheet {excerpt(container.sheet)} is read"] if container.sheet else []
+        if not container.is_unicode:
+            problems.decisions.append("The text is not Unicode, so it is read as Western European")
         problems.decisions += self._log.decisions
         if self._as_predictions:
             problems.graded_key = "prediction" not in problems.columns and "answer" in problems.columns
@@ -124,7 +133,7 @@ class _FileReader:
             table,
             {role: name for role, name in self.given.items() if not (are_replies_apart and role == "prediction")},
             operands=self._questions.operands,
-            needs_op=self._questions.needs_op,
+            needs_op=self._questions.op is None,
             needs_replies=self._as_predictions,
             key_has_remainder=self._key_has_remainder,
         )
@@ -179,52 +188,59 @@ class _FileReader:
 
     def _is_plainly_a_problem(self, record: str | dict[str, Cell]) -> bool:
         with suppress(InputError):
-            found = self._questions.of_line(record) if isinstance(record, str) else self._questions.of_cells(record)
+            found = (
+                self._questions.of_text(record, is_line=True)
+                if isinstance(record, str)
+                else self._questions.of_cells(record)
+            )
             # A date reads as an expression.
             return not (found.obstacle or isinstance(found.asked, Expression))
         return False
 
-    def _add(self, record: Record) -> None:
-        if isinstance(record, InputError):
-            raise record
-        cells = {} if isinstance(record, str) else dict(zip(self._roles, record, strict=True))
-        if request_id := cells.get(columns.REQUEST_ID):
-            self._problems.request_ids[len(self._problems)] = text_in(request_id).strip()
+    def _add_line(self, line: str) -> None:
+        question = self._questions.of_text(line, is_line=True)
+        if self._as_predictions:
+            self._add(question, reply=question.rest or None)
+        else:
+            self._add(question, key=question.rest or None)
+
+    def _add_row(self, cells: dict[str, Cell]) -> None:
+        problems = self._problems
         if "filter" in cells and self._log.is_copy(cells["doc_id"], cells["filter"], cells.get("problem")):
             return
-        if isinstance(record, str):
-            question = self._questions.of_line(text_in(record))
-        else:
-            question = self._questions.of_cells(cells)
-        self._require_one_base(question)
-        asked = question.asked
-        problem = (0, EXPRESSION, 0) if isinstance(asked, Expression) else asked
-        if problem[2] == 0 and problem[1] in "/%" and self._problems.operand_count == 2:
-            raise InputError("division by zero")
-
-        key: Cell = cells.get("answer", question.rest or None)
-        reply = cells.get("prediction")
+        if cells.get(columns.REQUEST_ID):
+            problems.request_ids[len(problems)] = text_in(cells[columns.REQUEST_ID]).strip()
+        question = self._questions.of_cells(cells)
+        key, reply = cells.get("answer", question.rest or None), cells.get("prediction")
         if self._as_predictions and "prediction" not in cells:
             key, reply = None, key
-        elif cells and "answer" not in cells and question.obstacle:
+        elif question.obstacle and "answer" not in cells:
             # The answer in a prompt that we may have misread is no witness for our reading.
             key = None
-        reply_text, index = self._reply_text(reply), len(self._problems)
-        self._append(problem, self._stated(key, cells.get("remainder"), problem), reply_text)
+        self._add(question, key, self._reply_text(reply), cells.get("remainder"))
         if self._stop_columns and stops.is_at_the_limit(map(cells.get, self._stop_columns)):
-            self._problems.cut_off.add(index)
+            problems.cut_off.add(len(problems) - 1)
+
+    def _add(self, question: Question, key: Cell = None, reply: str | None = None, remainder: Cell = None) -> None:
+        problems, asked, wording = self._problems, question.asked, question.wording
+        index = len(problems.lines)
+        if question.base != problems.base:
+            self._adopt_base(question)
+        problem = (0, EXPRESSION, 0) if isinstance(asked, Expression) else asked
+        if problem[2] == 0 and problem[1] in "/%" and problems.operand_count == 2:
+            raise InputError("division by zero")
+        self._append(problem, None if key is None else self._stated(key, remainder, problem), reply)
         if isinstance(asked, Expression):
-            self._problems.expressions[index] = asked
-        if question.wording.asks_remainder:
-            self._problems.wants_remainder.add(index)
-        if not (group := self._groups.get(question.wording)):
-            group = self._groups[question.wording] = WordingGroup(question.wording, obstacle=question.obstacle)
+            problems.expressions[index] = asked
+        if wording.asks_remainder:
+            problems.wants_remainder.add(index)
+        if not (group := self._groups.get(wording)):
+            group = self._groups[wording] = WordingGroup(wording, obstacle=question.obstacle)
         group.indices.append(index)
 
-    def _require_one_base(self, question: Question) -> None:
+    def _adopt_base(self, question: Question) -> None:
+        """The first problem that can be read may state the base of the whole file."""
         problems = self._problems
-        if question.base == problems.base:
-            return
         if self._reading.base is not None:
             raise InputError(f"it is in base {question.base}, and --base is {problems.base}")
         if len(problems) > len(problems.skipped):

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from arith_zoo.core.digits import require_base, to_text
@@ -17,31 +16,23 @@ from arith_zoo.files.wordings import Wording
 
 _BASE = re.compile(r"\b(?:in )?base[ -]([0-9]{1,2})\b", re.IGNORECASE)
 _MATH_DELIMITER = re.compile(r"\$|\\[()\[\]]")
-_SPACED_DIGITS = re.compile(r"\S(?: ++\S)++")
 _THOUSANDS = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:,[0-9]{3})++(?![0-9]|[.,][0-9])")
 _BEFORE_ITS_ANSWER = re.compile(r"(?:[\s?.:=*]|is\b|equals\b|makes\b|the\b|answer\b|reply\b|a:)*+", re.IGNORECASE)
 _MASKS = {"{n}": "another number", "{problem}": "another problem"}
 _DOUBTS_SHOWN = 8
 
 
-class _Patterns(NamedTuple):
-    word: re.Pattern[str]
-    run: re.Pattern[str]
-    operator: re.Pattern[str]
-    number: re.Pattern[str]
+class _Patterns:
+    def __init__(self, digit: str) -> None:
+        # The x of "3x - 6" is an unknown.
+        words = "(?!(?<=[0-9])x [-+] )(?:" + "|".join(map(re.escape, OPERATOR_WORDS)) + ")"
+        self.word = re.compile(rf"(?<=[0-9A-F)])([^\S\n]*+)((?ai:{words}))(?=[^\S\n]*+(?:[-+(]|{digit}))")
+        self.run = re.compile(rf"(?:{digit}|[.,](?=[0-9])|(?<=[0-9])[eE](?=[+-]?[0-9])|[-+*/%^()]|[^\S\n])++")
+        self.operator = re.compile(rf"(?:{digit}|\))\s*+([-+*/%^])")
+        self.number = re.compile(rf"{digit}(?:{digit}|[.,eE]|\s++(?={digit}))*+")
 
 
-@cache
-def _patterns(digit: str) -> _Patterns:
-    # The x of "3x - 6" is an unknown.
-    words = "(?!(?<=[0-9])x [-+] )(?:" + "|".join(map(re.escape, OPERATOR_WORDS)) + ")"
-    return _Patterns(
-        word=re.compile(rf"(?<=[0-9A-F)])([^\S\n]*+)((?ai:{words}))(?=[^\S\n]*+(?:[-+(]|{digit}))"),
-        run=re.compile(rf"(?:{digit}|[.,](?=[0-9])|(?<=[0-9])[eE](?=[+-]?[0-9])|[-+*/%^()]|[^\S\n])++"),
-        # The sign in 1E+17 is none.
-        operator=re.compile(rf"(?:{digit}|\))\s*+([-+*/%^])" if "F" in digit else r"[0-9)]\s*+([-+*/%^])"),
-        number=re.compile(rf"{digit}(?:{digit}|[.,eE]|\s++(?={digit}))*+"),
-    )
+_patterns = cache(_Patterns)
 
 
 class _Span(NamedTuple):
@@ -151,17 +142,17 @@ def _in_words(text: str, first: _Span, second: _Span) -> _Span | None:
     if not (form := wordings.form_of(text[max(first.start - 50, 0) : first.start], between)):
         return None
     numbers = {form[0]: text[first.start : first.end], form[2]: text[second.start : second.end]}
-    arithmetic = f"({numbers['a']}){form[1]}({numbers['b']})"
+    arithmetic = numbers["a"] + form[1] + numbers["b"]
     return _Span(first.start, second.end, arithmetic, f"{{{form[0]}}}{between}{{{form[2]}}}")
 
 
 def _masked(text: str, spans: list[_Span], start: int, end: int) -> str:
     """The text from `start` to `end`, with a placeholder for each of the spans in it."""
-    edges = [start, *(edge for span in spans for edge in span[:2]), end]
-    masks = ["{problem}" if span.arithmetic else "{n}" for span in spans] + [""]
-    return "".join(
-        text[left:right] + mask for (left, right), mask in zip(list(pairwise(edges))[::2], masks, strict=True)
-    )
+    pieces = []
+    for span in spans:
+        pieces += [text[start : span.start], "{problem}" if span.arithmetic else "{n}"]
+        start = span.end
+    return "".join(pieces) + text[start:end]
 
 
 def _before(text: str, spans: list[_Span], problem: _Span, notation: Notation) -> tuple[str, str]:
@@ -174,7 +165,7 @@ def _before(text: str, spans: list[_Span], problem: _Span, notation: Notation) -
         # A number before a colon is a label, as in "Result 1:".
         last_places = {
             notation.answer(text[start:end].replace(" ", "").replace(",", "")): place
-            for place, (start, end, arithmetic, _) in enumerate(spans if examples else [])
+            for place, (start, end, arithmetic, _) in enumerate(spans)
             if not (arithmetic or text.startswith(":", end))
         }
         values = [questions.value_of(_arithmetic(spans[place].arithmetic, notation)) for place in examples]
@@ -187,25 +178,18 @@ def _before(text: str, spans: list[_Span], problem: _Span, notation: Notation) -
 
 def _after(text: str, numbers: list[_Span], problem: _Span) -> tuple[str, str]:
     """The wording after the problem, and the problem's answer if that follows it."""
-    is_one_answer = len(numbers) == 1 or (len(numbers) == 2 and text[numbers[0].end : numbers[1].start].strip() == "R")
-    is_label = is_one_answer and text.startswith(":", numbers[0].end)
-    if is_one_answer and not is_label and _BEFORE_ITS_ANSWER.fullmatch(text, problem.end, numbers[0].start):
-        return text[problem.end : numbers[0].start] + text[numbers[-1].end :], text[numbers[0].start :]
+    start, end, *_ = numbers[0] if numbers else problem
+    if numbers and not text.startswith(":", end) and _BEFORE_ITS_ANSWER.fullmatch(text, problem.end, start):
+        return text[problem.end : start] + _masked(text, numbers[1:], end, len(text)), text[start:]
     return _masked(text, numbers, problem.end, len(text)), ""
 
 
 def _arithmetic(text: str, notation: Notation) -> Problem | Expression:
     patterns = _patterns(notation.digit)
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text.strip())
-    if _SPACED_DIGITS.fullmatch(text):
+    if max(map(len, text.split())) == 1:
         text = text.replace(" ", "")
     first, *others = patterns.operator.finditer(text)
-    a, b = _unbracketed(text[: first.start(1)]), _unbracketed(text[first.end() :])
-    if not others and first[1] in BY_SYMBOL and not set("()") & set(a + b):
-        return notation.number(a), first[1], notation.number(b)
+    if not others and first[1] in BY_SYMBOL and "(" not in text and ")" not in text:
+        return notation.number(text[: first.start(1)]), first[1], notation.number(text[first.end() :])
     return questions.problem_or_expression(patterns.number.sub(lambda found: to_text(notation.number(found[0])), text))
-
-
-def _unbracketed(text: str) -> str:
-    text = text.strip()
-    return text[1:-1] if text.startswith("(") and text.endswith(")") else text

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.operations import BY_SYMBOL, truncated_divmod
+from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.files.expressions import parse
 from arith_zoo.files.wordings import Wording
 
@@ -73,7 +73,7 @@ def leaves_remainder(asked: Problem | Expression) -> bool:
     if isinstance(asked, Expression):
         return asked.is_inexact
     a, symbol, b = asked
-    return symbol == "/" and b != 0 and truncated_divmod(a, b)[1] != 0
+    return symbol == "/" and b != 0 and a % b != 0
 
 
 def placeholder(asked: Problem | Expression) -> str:

@@ -43,7 +43,7 @@ _LEAD = re.compile(r"([\w']+)(?: and(?: the)? remainder| (?:away|between|is|numb
 _BOTH_PARTS = re.compile(r"\bquotient (?:and|with) (?:the |a )?remainder\b")
 _PLAIN_PHRASES = re.compile(
     rf"\{{base\}}|\b(?:with|in|only) digits\b|\bdigits only\b|\bdouble check\b|(?<=difference )between|<\|\w+\|>"
-    rf"|\{{n\}}:(?!0)|^\{{n\}}[.)]|^ r \{{n\}}|\b(?:item|problem|question|example|exercise|task) #?\{{n\}}"
+    rf"|\{{n\}}:(?!0)|^\{{n\}}[.)]| r \{{n\}}|\b(?:item|problem|question|example|exercise|task) #?\{{n\}}"
     rf"|{_BOTH_PARTS.pattern}",
     re.MULTILINE,
 )

@@ -183,6 +183,7 @@ def test_an_unknown_header_is_listed_though_it_has_digits(saved, refused):
         ("What is the remainder of 21 divided by 4?", 1),
         ("How much is 4 less than 21?", 17),
         ("Copy the style of case 1.\nQuestion 1: 12 x 12\nAnswer 1: 144\n\nQuestion 2: 21 x 4\nAnswer 2:", 84),
+        ("Question 1. 2+2\nAnswer 1. 4\nQuestion 2. 21+4\nAnswer 2.", 25),
         ("1. 9/2=4 R 1\n2. 20/4=", 5),
         ("Q: 12*11?\nA: 12*10=120, and 120+12=132. So 132.\nQ: 21*4?\nA:", 84),
         ("Example 1: 3 plus 3\nResult 1: 6\nExample 2: 21 plus 4\nResult 2:", 25),

@@ -72,6 +72,8 @@ def test_a_problem_is_found_in_its_prompt(saved, prompt, problem):
         "What is 5+3!",
         "What is 5+3i?",
         "Is 5 more than 3?",
+        "Is 5+3 correct?",
+        "What is the number after 5+3?",
         "Find the sum of the numbers 1 to 10.",
         "Take 1+2, add 7, and then 4+5",
         "12:4+1",

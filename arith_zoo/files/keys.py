@@ -5,6 +5,7 @@ import shlex
 import string
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from arith_zoo.core.digits import from_text, to_text
 from arith_zoo.core.errors import InputError, excerpt
@@ -105,13 +106,14 @@ def misread_wordings(problems: Problems, right: RightAnswers) -> list[tuple[Word
     Without replies a plain wording is not put to the vote, since its keys may be the very answers under test.
     """
     misread, has_keys = [], problems.unreadable_keys or problems.stated.count(None) < len(problems)
+    backwards = cache(lambda: right.seems_reversed(problems.stated))
     for group in problems.wordings:
         group.read_as = _read_as(group, problems)
         if has_keys and (problems.replies or group.obstacle):
             votes = Counter(_key_agrees(index, problems, right) for index in group.indices)
             group.keys_agreeing, group.keys_disagreeing = votes[True], votes[False]
         if group.keys_disagreeing > group.keys_agreeing:
-            misread.append((group, _why_misread(group, problems, right)))
+            misread.append((group, _why_misread(group, backwards())))
         elif group.obstacle and not group.is_confirmed:
             remedy = f"if it does ask for {group.read_as}, --template={shlex.quote(group.wording.template)} says so"
             misread.append((group, f"{group.obstacle}, and no key confirms our reading; {remedy}"))
@@ -140,10 +142,10 @@ def _key_agrees(index: int, problems: Problems, right: RightAnswers) -> bool | N
     return False if is_fraction or text.strip(" ().\n").lower() in _CHOICES else None
 
 
-def _why_misread(group: WordingGroup, problems: Problems, right: RightAnswers) -> str:
+def _why_misread(group: WordingGroup, flag: str | None) -> str:
     total = group.keys_agreeing + group.keys_disagreeing
     remedy = "--template, --op or --base states the reading, and --columns=answer:none ignores the key"
-    if flag := right.seems_reversed(problems.stated):
+    if flag:
         remedy = f"most keys are right backwards, and --reversed={flag} reads them so"
     return (
         f"{excerpt(group.wording.text)} was read as {group.read_as}, but {group.keys_disagreeing:,} of its "

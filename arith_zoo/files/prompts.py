@@ -17,7 +17,8 @@ from arith_zoo.files.wordings import Wording
 _BASE = re.compile(r"\b(?:in )?base[ -]([0-9]{1,2})\b", re.IGNORECASE)
 _MATH_DELIMITER = re.compile(r"\$|\\[()\[\]]")
 _THOUSANDS = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:,[0-9]{3})++(?![0-9]|[.,][0-9])")
-_BEFORE_ITS_ANSWER = re.compile(r"(?:[\s?.:=*]|is\b|equals\b|makes\b|the\b|answer\b|reply\b|a:)*+", re.IGNORECASE)
+# The number in "Answer 2" is a label.
+_BEFORE_ITS_ANSWER = re.compile(r"(?i)(?:[\s?.:=*]|(?:is|equals|makes|the)\b|(?:answer|reply)\b(?! ?$)|a:)*+")
 _MASKS = {"{n}": "another number", "{problem}": "another problem"}
 _DOUBTS_SHOWN = 8
 
@@ -178,9 +179,8 @@ def _before(text: str, spans: list[_Span], problem: _Span, notation: Notation) -
 
 def _after(text: str, numbers: list[_Span], problem: _Span) -> tuple[str, str]:
     """The wording after the problem, and the problem's answer if that follows it."""
-    start, end, *_ = numbers[0] if numbers else problem
-    if numbers and not text.startswith(":", end) and _BEFORE_ITS_ANSWER.fullmatch(text, problem.end, start):
-        return text[problem.end : start] + _masked(text, numbers[1:], end, len(text)), text[start:]
+    if numbers and _BEFORE_ITS_ANSWER.fullmatch(text, problem.end, start := numbers[0].start):
+        return text[problem.end : start] + _masked(text, numbers[1:], numbers[0].end, len(text)), text[start:]
     return _masked(text, numbers, problem.end, len(text)), ""
 
 

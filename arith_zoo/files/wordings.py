@@ -8,19 +8,19 @@ ANY_TEXT = "{...}"
 
 _ASKING = """
     a able about above accurate accurately additional after all an and answer answered answers any anything appreciate
-    appreciated appropriately are arithmetic as ask assist assistance assistant at away be before below best box boxed
-    breath briefly by calculate calculated calculating calculation calculator can careful carefully check commas
-    complete completes computation compute computing concise correct correctly could deep describes determine directly
-    do does don't double-check else end enter equal equals equation evaluate evaluating exact exactly example examples
-    expert explain explanation expression extra figure final find finding follow following follows for format get give
-    given gives got have hello help helpful here hey hi how human i i'd i'm if in include input inside inst instruction
-    integer integers is it it's item json just kindly know let let's like line make makes math mathematical maths me
-    mentally much must my need no not nothing now number numbers numeric numerical obtain of on only operation or out
-    outcome output perform plain please possible precise precisely print problem problems provide put q question
-    questions quick quickly reason reasoning reply request respond response result results return say should show simple
-    simplify so solution solve solved solving spaces state step step-by-step steps sure system tags take target task
-    tell text thank thanks that the then these think this to together tool tools tutor up us use user using value verify
-    want was we what what's whats when will with within without wondering work working would write you your
+    appropriately are arithmetic as ask assist assistant at away be before below best box boxed briefly by calculate
+    calculated calculating calculation calculator can careful carefully check commas complete completes computation
+    compute computing concise correct correctly could describes determine directly do does don't double-check else end
+    enter equal equals equation evaluate evaluating exact exactly example examples expert explain explanation expression
+    extra figure final find finding follow following follows for format get give given gives got have hello help helpful
+    here hey hi how human i i'd i'm if in include input inside inst instruction integer integers is it it's item json
+    just kindly know let let's like line make makes math mathematical maths me mentally much must my need no not nothing
+    now number numbers numeric numerical obtain of on only operation or other out outcome output perform plain please
+    possible precise precisely print problem problems provide put q question questions quick quickly reason reasoning
+    reply request respond response result results return say should show simple simplify single so solution solve solved
+    solving spaces state step step-by-step steps sure system tags take target task tell text thank thanks that the then
+    these think this to together tool tools up us use user using value verify want was we what what's whats when will
+    with within without wondering work working would write you your
 """
 _PLAIN_WORDS = frozenset(_ASKING.split())
 _IN_WORDS = [
@@ -39,15 +39,17 @@ _LED = {
     (lead, joint): form for form, leads, joints in _IN_WORDS for lead in leads.split() for joint in joints.split(", ")
 }
 _JOINED = {"added to": "a+b", "take away": "a-b", "subtracted from": "b-a", "multiplied by": "a*b", "divided by": "a/b"}
-_LEAD = re.compile(r"([\w']+)(?: and(?: the)? remainder| (?:away|between|is|numbers|of|the|together|up|when))*[\s:*]*$")
+_LEAD = re.compile(
+    r"([\w']+)(?: and(?: the)? remainder| (?:away|between|is|of|the|(?:two )?numbers|together|up|when))*[\s:*]*$"
+)
 _BOTH_PARTS = re.compile(r"\bquotient (?:and|with) (?:the |a )?remainder\b")
 _PLAIN_PHRASES = re.compile(
-    rf"\{{base\}}|\b(?:with|in|only) digits\b|\bdigits only\b|\bdouble check\b|(?<=difference )between|<\|\w+\|>"
-    rf"|\{{n\}}:(?!0)|^\{{n\}}[.)]| r \{{n\}}|\b(?:item|problem|question|example|exercise|task) #?\{{n\}}"
+    rf"\{{base\}}|\b(?:with|in|only) digits\b|\bdigits only\b|double check|two numbers|(?<=difference )between|<\|\w+\|>"
+    rf"|\{{n\}}:(?!0)|^\{{n\}}[.)]| r \{{n\}}|\b(?:answer|result|solution|item|problem|question|example|exercise|task) #?\{{n\}}"
     rf"|{_BOTH_PARTS.pattern}",
     re.MULTILINE,
 )
-_WORD = re.compile(r"\{n\}|\{problem\}|[^\W_]+(?:['-][^\W_]+)*|(?<=0)!|[%^|\N{SQUARE ROOT}]")
+_WORD = re.compile(r"\{n\}|\{problem\}|(?:^is|before|after) 0|[^\W_]+(?:['-][^\W_]+)*|(?<=0)!|[%^|\N{SQUARE ROOT}]")
 _KEPT_EACH_SIDE = 60
 
 
@@ -83,7 +85,7 @@ def doubts_in(before: str, after: str, symbol: str) -> tuple[str, ...]:
     # A 0 stands for the problem, so that whatever touches it, as in 5+3i or 5+3!, is no plain word.
     words = _WORD.findall(_PLAIN_PHRASES.sub(" ", _lowered(f"{before}0{after}")))
     own = {"0", *(lead for (lead, _), form in _LED.items() if form[1] == symbol)}
-    return tuple(dict.fromkeys(word.replace("0", "") for word in words if word not in _PLAIN_WORDS and word not in own))
+    return tuple(dict.fromkeys(word.strip("0 ") for word in words if word not in _PLAIN_WORDS and word not in own))
 
 
 def asks_remainder(text: str) -> bool:

@@ -44,9 +44,9 @@ _LEAD = re.compile(
 )
 _BOTH_PARTS = re.compile(r"\bquotient (?:and|with) (?:the |a )?remainder\b")
 _PLAIN_PHRASES = re.compile(
-    rf"\{{base\}}|\b(?:with|in|only) digits\b|\bdigits only\b|double check|two numbers|(?<=difference )between|<\|\w+\|>"
-    rf"|\{{n\}}:(?!0)|^\{{n\}}[.)]| r \{{n\}}|\b(?:answer|result|solution|item|problem|question|example|exercise|task) #?\{{n\}}"
-    rf"|{_BOTH_PARTS.pattern}",
+    r"\{base\}|<\|\w+\|>|\b(?:with|in|only) digits\b|\bdigits only\b|double check|two numbers|(?<=difference )between"
+    r"|\{n\}:(?!0)|^\{n\}[.)]| r \{n\}|\b(?:answer|item|problem|question|example|exercise|task) #?\{n\}|"
+    + _BOTH_PARTS.pattern,
     re.MULTILINE,
 )
 _WORD = re.compile(r"\{n\}|\{problem\}|(?:^is|before|after) 0|[^\W_]+(?:['-][^\W_]+)*|(?<=0)!|[%^|\N{SQUARE ROOT}]")

@@ -93,7 +93,9 @@ def _replies(tally: Tally, problems: Problems) -> list[str]:
         where = f" ({problems.name_lines(indices)})" if indices and name != RIGHT else ""
         lines.append(f"{len(indices):>9,}  {_spaced(name)}{where}")
     if tally.unclear_stating_another:
-        lines.append(f"Unclear replies that last state another result for the problem: {tally.unclear_stating_another:,}")
+        lines.append(
+            f"Unclear replies that last state another result for the problem: {tally.unclear_stating_another:,}"
+        )
     if tally.rules:
         lines += ["", "The step of the rule that decided"]
         lines += [f"{count:>9,}  {_RULES.get(rule, _spaced(rule))}" for rule, count in tally.rules.most_common()]

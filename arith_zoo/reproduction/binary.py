@@ -7,7 +7,7 @@ from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
 from arith_zoo.entries.dispatch import resolve
 from arith_zoo.reproduction.experiment import Experiment, Measurement, counts, labelled, pooled
-from arith_zoo.reproduction.verdicts import NOT_REPRODUCED, REPRODUCED, error
+from arith_zoo.reproduction.verdicts import NOT_REPRODUCED, REPRODUCED, TOO_LITTLE_EVIDENCE, error
 from arith_zoo.solving.measuring import measure
 
 _PAPER = 0.01
@@ -34,7 +34,9 @@ def _page(rows: list[Measurement]) -> str:
     for label, recipe in _RECIPES.items():
         for bits in _BITS if (runs := labelled(rows, label)) else []:
             symbols, answers = (pooled(runs, f"{metric} {bits}") for metric in ("per_digit", "whole_answer"))
-            judged = [f"under {_PAPER:.0%}", REPRODUCED if symbols.interval()[1] < _PAPER else NOT_REPRODUCED]
+            low, high = symbols.interval()
+            verdict = REPRODUCED if high < _PAPER else NOT_REPRODUCED if low > _PAPER else TOO_LITTLE_EVIDENCE
+            judged = [f"under {_PAPER:.0%}", verdict]
             paper, found = judged if bits == _BITS[-1] else ["", ""]
             minutes = f"{sum(run['training_seconds'] for run in runs) / len(runs) / 60:.1f} min"
             table.append(
@@ -43,8 +45,8 @@ def _page(rows: list[Measurement]) -> str:
     header = ["In base 2", "Seeds", "Training", "Bits", "Paper: wrong symbols", "Ours: wrong symbols", "Wrong answers"]
     return f"""\
 Each [Neural GPU](../results.md#rivals) trains on operands of up to 20 bits, on one core. The paper's multiplier has
-96 maps and trains on a GPU; ours has 48, to fit under an hour. The bits of one answer do not fail independently, so
-their intervals are too narrow.
+96 maps and trains on a GPU; ours has 48, to fit under an hour. The bits of one answer fail together, so their
+intervals take the problem as the unit. It would take 400 problems without a mistake to show a rate under 1%.
 
 {markdown_table([*header, "Verdict"], table)}"""
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from arith_zoo.cluster.connecting import release, require_release
 from arith_zoo.discovery.candidates import Candidate, advance
+from arith_zoo.discovery.dataset import Dataset
 from arith_zoo.discovery.finding import DiscoveryRecipe
-from arith_zoo.discovery.study import Study
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class _Parcel:
     """Dask looks inside dataclasses for references to other jobs, and rebuilds them. It passes this along unopened."""
 
-    def __init__(self, content: Study | Candidate | DiscoveryRecipe) -> None:
+    def __init__(self, content: Dataset | Candidate | DiscoveryRecipe) -> None:
         self.content = content
 
 
@@ -24,9 +24,9 @@ def _kept(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
-def _advance(clients_release: str, recipe: _Parcel, study: _Parcel, candidate: _Parcel, seconds: float) -> Candidate:
+def _advance(clients_release: str, recipe: _Parcel, dataset: _Parcel, candidate: _Parcel, seconds: float) -> Candidate:
     require_release(clients_release)
-    return advance(recipe.content, study.content, candidate.content, seconds)  # type: ignore[arg-type]
+    return advance(recipe.content, dataset.content, candidate.content, seconds)  # type: ignore[arg-type]
 
 
 class SearchJobs:
@@ -34,15 +34,15 @@ class SearchJobs:
 
     def __init__(self, connect: Callable[[], "Client"]) -> None:
         self._client = cache(connect)
-        self._sent: tuple[Study, Future] | None = None
+        self._sent: tuple[Dataset, Future] | None = None
 
     def __call__(
-        self, recipe: DiscoveryRecipe, study: Study, candidates: Sequence[Candidate], seconds: float
+        self, recipe: DiscoveryRecipe, dataset: Dataset, candidates: Sequence[Candidate], seconds: float
     ) -> Iterator[Candidate]:
         client = self._client()
-        if self._sent is None or self._sent[0] is not study:
+        if self._sent is None or self._sent[0] is not dataset:
             # The result of a job, unlike scattered data, is made again if its worker is lost.
-            self._sent = study, client.submit(_kept, _Parcel(study), pure=False)
+            self._sent = dataset, client.submit(_kept, _Parcel(dataset), pure=False)
         jobs = [
             client.submit(_advance, release(), _Parcel(recipe), self._sent[1], _Parcel(candidate), seconds, pure=False)
             for candidate in candidates

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from arith_zoo.core.digits import Array
+from arith_zoo.discovery.dataset import Dataset, contradicted_by
 from arith_zoo.discovery.finding import DiscoveryRecipe, cell_recipe
 from arith_zoo.discovery.reading import read_claim
-from arith_zoo.discovery.study import Study, contradicted_by
 from arith_zoo.families.scan.certificate import Claim, is_proved
 from arith_zoo.families.scan.examples import CHAINED, ExampleSource, Grader, as_problems, chained_problems
 from arith_zoo.families.scan.guessing import Guesser
@@ -79,12 +79,12 @@ class Candidate:
 
 
 class Lessons:
-    """A study's examples as one scan meets them, less any that its law contradicts."""
+    """A dataset's examples as one scan meets them, less any that its law contradicts."""
 
-    def __init__(self, study: Study, scan: Scan, short_first: bool, law: Law | None) -> None:
-        examples = study.examples
+    def __init__(self, dataset: Dataset, scan: Scan, short_first: bool, law: Law | None) -> None:
+        examples = dataset.examples
         is_kept = np.ones(len(examples), bool) if law is None else ~contradicted_by(law, examples)
-        training, validation = (study.indices(split) for split in ("train", "validation"))
+        training, validation = (dataset.indices(split) for split in ("train", "validation"))
         training, validation = training[is_kept[training]], validation[is_kept[validation]]
         self._scan, self._examples, self._judged = scan, examples, np.sort(np.r_[training, validation])
         self._all: Grader | None = None
@@ -141,23 +141,27 @@ def forget_cells() -> None:
 
 
 def advance(
-    recipe: DiscoveryRecipe, study: Study, candidate: Candidate, seconds: float, builder: "CellBuilder | None" = None
+    recipe: DiscoveryRecipe,
+    dataset: Dataset,
+    candidate: Candidate,
+    seconds: float,
+    builder: "CellBuilder | None" = None,
 ) -> Candidate:
     """The candidate after a job's epochs. It stops sooner if it is proved, or after `seconds`."""
     deadline = time.monotonic() + seconds
     scan, cell = candidate.scan, cell_of(recipe, candidate, builder)
     settings = cell_recipe(recipe, scan, candidate.attempt)
     for _ in range(EPOCHS_A_JOB):
-        lessons = lessons_for(study, scan, settings.short_problems, candidate.law)
+        lessons = lessons_for(dataset, scan, settings.short_problems, candidate.law)
         is_nearly_exact = bool(candidate.history) and candidate.history[-1].val_error < _MOST_WRONG_TO_TRUST
-        lessons.source.may_hold_mistakes = not (study.is_trusted or candidate.claim or is_nearly_exact)
+        lessons.source.may_hold_mistakes = not (dataset.is_trusted or candidate.claim or is_nearly_exact)
 
         rng = np.random.default_rng([recipe.seed, candidate.attempt, len(candidate.history)])
         teacher, losses = Teacher(settings, scan, lessons.source), []
         # A head start suits most such passes and misleads a few, so only every second attempt gets it.
         if scan.answers_at_the_end and candidate.attempt % 2 and not candidate.history:
             table = cell.table()
-            guessed = guessed_from_answers(scan, table, study.examples.only(study.indices("train")), rng)
+            guessed = guessed_from_answers(scan, table, dataset.examples.only(dataset.indices("train")), rng)
             for _ in range(settings.rounds):
                 cell.learn(*teacher.teach_given(table, guessed, rng))
         for splitting in splitting_by_round(settings):
@@ -165,31 +169,31 @@ def advance(
             cell.learn(*batches)
             losses.append(loss)
 
-        candidate = _judged(study, candidate, settings, cell.table(), float(np.mean(losses)))
+        candidate = _judged(dataset, candidate, settings, cell.table(), float(np.mean(losses)))
         if candidate.is_proved or time.monotonic() > deadline:
             break
     return replace(candidate, state=cell.get_state())
 
 
-def _judged(study: Study, candidate: Candidate, settings: ScanRecipe, table: Table, loss: float) -> Candidate:
+def _judged(dataset: Dataset, candidate: Candidate, settings: ScanRecipe, table: Table, loss: float) -> Candidate:
     """With the epoch's scores, and with any law, fit or proof that the table now has."""
     scan = candidate.scan
-    lessons = lessons_for(study, scan, settings.short_problems, candidate.law)
+    lessons = lessons_for(dataset, scan, settings.short_problems, candidate.law)
     wrong_digits = lessons.validation.wrong_digits(table)
     if (wrong_digits > 0).mean() <= _MOST_WRONG_TO_READ:
         claim = _claim_read(scan, table, lessons.source)
         law = claim and law_of(scan, *claim)
-        if law and claim != candidate.claim and study.bears_out(law):
+        if law and claim != candidate.claim and dataset.bears_out(law):
             candidate = replace(candidate, claim=claim)
-            lessons = lessons_for(study, scan, settings.short_problems, law)
+            lessons = lessons_for(dataset, scan, settings.short_problems, law)
             wrong_digits = lessons.validation.wrong_digits(table)
 
     error = float((wrong_digits > 0).mean())
-    allowed = 0 if candidate.claim else study.tolerance
+    allowed = 0 if candidate.claim else dataset.tolerance
     # Validation is a small sample, so its share of wrong examples may be well above that of the whole.
     missed = lessons.missed(table) if error <= 2 * allowed else None
-    is_missed = np.isin(np.arange(len(study.examples)), missed) if missed else None
-    is_few = is_missed is None or (candidate.claim is None and study.may_be_mistakes(is_missed))
+    is_missed = np.isin(np.arange(len(dataset.examples)), missed) if missed else None
+    is_few = is_missed is None or (candidate.claim is None and dataset.may_be_mistakes(is_missed))
     return replace(
         candidate,
         history=(*candidate.history, Epoch(loss, error, _distance(scan, table, lessons, wrong_digits))),

@@ -9,7 +9,12 @@ from arith_zoo.core.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT, Operation
 from arith_zoo.discovery.finding import Finding
 from arith_zoo.families.scan.laws import Division, Law, Polynomial
 
-_USUAL = {"a + b": ADD, "a - b": SUBTRACT, "a*b": MULTIPLY, "divmod(a, b)": DIVIDE}
+_USUAL: dict[Law, Operation] = {
+    Polynomial(a=1, b=1): ADD,
+    Polynomial(a=1, b=-1): SUBTRACT,
+    Polynomial(ab=1): MULTIPLY,
+    Division(Polynomial(a=1), divisor=None, quotient=True, remainder=True): DIVIDE,
+}
 """These laws are asked for with their usual signs, as in `solve "12*34"`."""
 
 
@@ -32,7 +37,7 @@ def _operation(law: Law | None, parts: int) -> Operation:
     if law is None:
         return Operation("the examples' operation", "", None, names)
     divides = isinstance(law, Division) and law.divisor is None
-    return _USUAL.get(str(law)) or Operation(str(law), "", law, names, divides)
+    return _USUAL.get(law) or Operation(str(law), "", law, names, divides)
 
 
 def domain_of(finding: Finding) -> Domain:

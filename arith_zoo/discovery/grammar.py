@@ -1,4 +1,8 @@
-"""The wirings that a search tries. A few choices are combined in every way, and none is there for one operation."""
+"""The wirings that a search tries, which are a few choices combined in every way.
+
+Most choices serve many operations. Rows over the earlier rows' digits were added for squares and square roots, and
+rows that bring down two digits serve the square root alone.
+"""
 
 from dataclasses import replace
 from itertools import product

@@ -14,18 +14,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from arith_zoo.discovery.candidates import EPOCHS_A_JOB, Candidate, advance, cell_of
+from arith_zoo.discovery.dataset import Dataset
 from arith_zoo.discovery.finding import DiscoveryRecipe, Tried
 from arith_zoo.discovery.grammar import tiers
 from arith_zoo.discovery.progress import load_progress, save_progress
 from arith_zoo.discovery.questions import rare_mistakes, shortest_mistakes
-from arith_zoo.discovery.sources import Supply
-from arith_zoo.discovery.study import Study
+from arith_zoo.discovery.sources import DataSource
 from arith_zoo.families.scan.wiring import Scan
 
 if TYPE_CHECKING:
     from arith_zoo.families.scan.networks import CellBuilder
 
-Jobs = Callable[[DiscoveryRecipe, Study, Sequence[Candidate], float], Iterable[Candidate]]
+Jobs = Callable[[DiscoveryRecipe, Dataset, Sequence[Candidate], float], Iterable[Candidate]]
 """Does `advance` on each candidate, within so many seconds, and gives the results in order."""
 
 _REPEATS = 3
@@ -74,21 +74,21 @@ class Search:
     def __init__(
         self,
         recipe: DiscoveryRecipe,
-        supply: Supply,
-        study: Study,
+        source: DataSource,
+        dataset: Dataset,
         folder: Path,
         builder: "CellBuilder | None" = None,
         cluster: Jobs | None = None,
     ) -> None:
-        self._recipe, self._asker, self._folder, self._builder = recipe, supply.asker, folder, builder
+        self._recipe, self._asker, self._folder, self._builder = recipe, source.asker, folder, builder
         self._cluster, self._has_large_sample = cluster, False
-        examples, wiring = study.examples, recipe.given_wiring
+        examples, wiring = dataset.examples, recipe.given_wiring
         if wiring:
             self.plan = plan([[Scan(wiring, recipe.base, recipe.answer_base, len(examples.answers))]])
         else:
             self.plan = plan(tiers(examples, recipe.base, recipe.answer_base))
         self.progress = load_progress(folder)
-        self._sampled = self.study = study
+        self._sampled = self.dataset = dataset
         self._gather_examples()
 
     def run(self, seconds: float) -> None:
@@ -161,18 +161,18 @@ class Search:
         needs_many = any(race.scans[0].wiring.has_many_rows and race.scans[0].wiring.columns for race in begun)
         if needs_many and not self._has_large_sample:
             self._sampled = self._sampled.with_more(self._asker.large_sample())
-            self.study, self._has_large_sample = self._sampled, True
+            self.dataset, self._has_large_sample = self._sampled, True
         if asked := self._asker.ask(self.progress.asked):
-            self.study = self._sampled.with_more(asked)
+            self.dataset = self._sampled.with_more(asked)
 
     def _jobs(self, candidates: list[Candidate], seconds: float) -> Iterator[Candidate]:
         # Starting a cluster takes longer than a race of wirings with one row.
         if self._cluster and candidates and candidates[0].scan.wiring.has_many_rows:
-            yield from self._cluster(self._recipe, self.study, candidates, seconds)
+            yield from self._cluster(self._recipe, self.dataset, candidates, seconds)
             return
-        deadline, study = time.monotonic() + seconds, self.study
+        deadline, dataset = time.monotonic() + seconds, self.dataset
         for candidate in candidates:
-            yield advance(self._recipe, study, candidate, deadline - time.monotonic(), self._builder)
+            yield advance(self._recipe, dataset, candidate, deadline - time.monotonic(), self._builder)
 
     def _report(self, candidate: Candidate) -> None:
         scores = candidate.history[-1]
@@ -193,7 +193,7 @@ class Search:
         new = []
         if self._has_large_sample and not candidate.is_proved:
             new = rare_mistakes(asker, candidate.scan, table, salt=len(progress.asked) + 1)
-        new = new or shortest_mistakes(asker, candidate.scan, table, self.study.longest, set(progress.asked))
+        new = new or shortest_mistakes(asker, candidate.scan, table, self.dataset.longest, set(progress.asked))
         if not new:
             return candidate
         if candidate.scan.wiring.reads_earlier_rows:
@@ -201,7 +201,7 @@ class Search:
         log.info("It is wrong on some new problems, so %s more become examples", f"{len(new):,}")
         progress.asked += new
         self._gather_examples()
-        keeps_law = candidate.law is not None and self.study.bears_out(candidate.law)
+        keeps_law = candidate.law is not None and self.dataset.bears_out(candidate.law)
         return replace(candidate, claim=candidate.claim if keeps_law else None, missed=None, is_proved=False)
 
     def _end_stage(self) -> None:

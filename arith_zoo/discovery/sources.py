@@ -26,7 +26,7 @@ _TOO_LARGE = 10**MAX_DIGITS
 
 
 @dataclass(frozen=True)
-class Supply:
+class DataSource:
     """The examples as they were given, and how more can be had."""
 
     examples: Examples
@@ -37,10 +37,10 @@ class Supply:
     asker: "Asker | None" = None
 
 
-def supply_of(given: Given, base: int, digits: int, seed: int) -> Supply:
+def source_of(given: Given, base: int, digits: int, seed: int) -> DataSource:
     if isinstance(given, (str, os.PathLike)):
         file = read_examples(os.fspath(given))
-        return Supply(Examples(file.operands, file.answers), file.lines, file.reading)
+        return DataSource(Examples(file.operands, file.answers), file.lines, file.reading)
     if callable(given):
         asker = Asker(given, base, digits, seed)
         examples = asker.sample(FIRST_ASKED)
@@ -48,11 +48,11 @@ def supply_of(given: Given, base: int, digits: int, seed: int) -> Supply:
         reading = f"Asked {name} for {FIRST_ASKED:,} examples of up to {asker.digits} digits in base {base}."
         if len(examples) < FIRST_ASKED:
             reading += f" It gave no whole number from 0 up for {FIRST_ASKED - len(examples):,}, which are left out."
-        return Supply(examples, range(1, len(examples) + 1), reading, asker)
+        return DataSource(examples, range(1, len(examples) + 1), reading, asker)
     examples = _of_rows(given)
     answer = "the answer" if len(examples.answers) == 1 else "a quotient and a remainder"
     reading = f"Read {len(examples):,} rows, each as {', '.join('ab'[: len(examples.operands)])} and {answer}."
-    return Supply(examples, range(1, len(examples) + 1), reading)
+    return DataSource(examples, range(1, len(examples) + 1), reading)
 
 
 def _parts(answer: object) -> list[object]:

@@ -13,13 +13,13 @@ from arith_zoo.core.errors import InputError, excerpt, require
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import user_path
 from arith_zoo.discovery.candidates import cell_of, forget_cells
+from arith_zoo.discovery.dataset import Dataset, contradicted_by
 from arith_zoo.discovery.entry import DiscoveryEntry
 from arith_zoo.discovery.finding import DiscoveryRecipe, Finding
 from arith_zoo.discovery.formulas import parse_formula
 from arith_zoo.discovery.questions import long_examples
 from arith_zoo.discovery.search import Jobs, Search
-from arith_zoo.discovery.sources import Function, Given, Supply, supply_of
-from arith_zoo.discovery.study import Study, contradicted_by
+from arith_zoo.discovery.sources import DataSource, Function, Given, source_of
 from arith_zoo.discovery.verdicts import conclude
 from arith_zoo.entries import runs, store
 from arith_zoo.entries.card import CARD, Result
@@ -96,21 +96,21 @@ def run(
     require(is_time, "minutes", "a positive number")
     recipe = entry.recipe
     given = parse_formula(recipe.formula) if examples is None else examples
-    supply = supply_of(given, recipe.base, recipe.digits, recipe.seed)
-    log.info("%s", supply.reading)
-    study = Study.of(supply.examples, recipe.base, recipe.digits, is_trusted=supply.asker is not None)
+    source = source_of(given, recipe.base, recipe.digits, recipe.seed)
+    log.info("%s", source.reading)
+    dataset = Dataset.of(source.examples, recipe.base, recipe.digits, is_trusted=source.asker is not None)
     if wiring := recipe.given_wiring:
         _require_same_operands(
-            Scan(wiring, recipe.base, recipe.answer_base, len(study.examples.answers)), study.examples
+            Scan(wiring, recipe.base, recipe.answer_base, len(dataset.examples.answers)), dataset.examples
         )
-    entry = replace(entry, examples=None if examples is None else study.fingerprint)
+    entry = replace(entry, examples=None if examples is None else dataset.fingerprint)
 
     with runs.claimed(folder):
         is_finished = runs.is_finished(entry, folder)
-        search = Search(recipe, supply, study, folder, entry.builder, cluster)
+        search = Search(recipe, source, dataset, folder, entry.builder, cluster)
         if is_finished and not (search.has_more_to_try and search.progress.seconds < 60 * minutes):
             if callable(examples):
-                _require_same_law(folder, examples, study)
+                _require_same_law(folder, examples, dataset)
             return
         try:
             # Nothing is written before this, so a network that is refused leaves no run behind.
@@ -118,16 +118,16 @@ def run(
             origin = runs.opened(entry, folder)
             (folder / CARD).unlink(missing_ok=True)
             search.run(60 * minutes)
-            _finish(entry, folder, origin, search, supply)
+            _finish(entry, folder, origin, search, source)
         finally:
             forget_cells()
 
 
-def _require_same_law(folder: Path, function: Function, study: Study) -> None:
+def _require_same_law(folder: Path, function: Function, dataset: Dataset) -> None:
     """Two functions may give the same short examples, and so the same fingerprint, and differ on long operands."""
     finding = store.card(folder).finding
     if finding and finding.verdict == "proved" and finding.law:
-        for examples in long_examples(function, len(study.examples.operands), study.base, study.longest):
+        for examples in long_examples(function, len(dataset.examples.operands), dataset.base, dataset.longest):
             if contradicted_by(finding.law, examples).any():
                 raise InputError(f"{folder} holds a run of another function, {finding.law}; choose another folder")
 
@@ -141,24 +141,24 @@ def _require_same_operands(scan: Scan, examples: Examples) -> None:
         raise InputError("a wiring with rows and no shifts has one row, so b must be one digit; give it shifts")
 
 
-def _finish(entry: DiscoveryEntry, folder: Path, origin: runs.Origin, search: Search, supply: Supply) -> None:
+def _finish(entry: DiscoveryEntry, folder: Path, origin: runs.Origin, search: Search, source: DataSource) -> None:
     from arith_zoo.families.scan.networks import TableReader
 
     leader = search.leader
     network = cell_of(entry.recipe, leader, entry.builder).network
-    finding = conclude(search, supply, TableReader(network, leader.scan)())
+    finding = conclude(search, source, TableReader(network, leader.scan)())
     entry = replace(entry, finding=finding)
     history = [{"epoch": epoch, **scores._asdict()} for epoch, scores in enumerate(leader.history, start=1)]
 
     def held_out(solver: Solver) -> dict[str, Result]:
-        return {"held-out examples": _test_result(solver, search.study, finding)}
+        return {"held-out examples": _test_result(solver, search.dataset, finding)}
 
     runs.finish(entry, folder, origin, network, history, search.progress.seconds, held_out)
 
 
-def _test_result(solver: Solver, study: Study, finding: Finding) -> Result:
+def _test_result(solver: Solver, dataset: Dataset, finding: Finding) -> Result:
     """The network against the examples' own answers, on the tenth that neither trained nor ranked any cell."""
-    test = study.examples.only(study.indices("test"))
+    test = dataset.examples.only(dataset.indices("test"))
     taken = [index for index, problem in enumerate(test.problems) if solver.domain.covers(problem)]
     answers = dict(zip(taken, solver.solve(*test.only(taken).operands), strict=True))
     scan = finding.scan

@@ -22,7 +22,7 @@ _MOST_WRONG = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Dataset:
     examples: Examples
     base: int
     longest: int
@@ -31,18 +31,18 @@ class Study:
     """Whether no answer may be wrong, as when a function gave them."""
 
     @classmethod
-    def of(cls, given: Examples, base: int, digits: int, *, is_trusted: bool) -> "Study":
-        study = cls(_by_majority(given), base, digits or LONGEST_IN_TRAINING, is_trusted)
-        usable = len({study.examples.problems[index] for split in SPLITS for index in study.indices(split)})
-        if usable < FEWEST_PROBLEMS or not all(len(study.indices(split)) for split in SPLITS):
+    def of(cls, given: Examples, base: int, digits: int, *, is_trusted: bool) -> "Dataset":
+        dataset = cls(_by_majority(given), base, digits or LONGEST_IN_TRAINING, is_trusted)
+        usable = len({dataset.examples.problems[index] for split in SPLITS for index in dataset.indices(split)})
+        if usable < FEWEST_PROBLEMS or not all(len(dataset.indices(split)) for split in SPLITS):
             raise InputError(
-                f"too few examples: there are {usable:,} different problems of up to {study.longest} digits, and at"
+                f"too few examples: there are {usable:,} different problems of up to {dataset.longest} digits, and at"
                 f" least {FEWEST_PROBLEMS} are needed, since a fifth are held out. A few thousand serve better"
             )
-        return study
+        return dataset
 
-    def with_more(self, more: Examples) -> "Study":
-        return Study(_by_majority(self.examples + more), self.base, self.longest, self.is_trusted)
+    def with_more(self, more: Examples) -> "Dataset":
+        return Dataset(_by_majority(self.examples + more), self.base, self.longest, self.is_trusted)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,4 +1,6 @@
+import errno
 import json
+import socket
 import time
 from contextlib import ExitStack
 
@@ -7,9 +9,11 @@ from conftest import tiny_training
 from distributed import Client, LocalCluster
 from processes import Forked, forked_python
 
+import arith_zoo
 from arith_zoo.cluster import connecting
 from arith_zoo.cluster import jobs as cluster
 from arith_zoo.entries import store
+from arith_zoo.families.scan.wiring import Scan
 
 SMALL = ["evaluate", "--model=add7.end_to_end", "--exhaustive", "--max_operand=299", "--json"]
 
@@ -75,6 +79,32 @@ def test_a_machine_with_a_gpu_gets_one_worker(monkeypatch):
     monkeypatch.setattr("arith_zoo.runtime.devices.gpus", lambda: ["a GPU"])
     with connecting.connect(None, None) as client:
         assert len(client.nthreads()) == 1
+
+
+@pytest.fixture
+def discover_with_rows(cli, tmp_path, monkeypatch):
+    """Runs a search whose first race is of wirings with rows, since only those go to a cluster."""
+    rows = arith_zoo.Wiring(columns="", rows="a", shifts=(0,), spare=1)
+    monkeypatch.setattr("arith_zoo.discovery.search.tiers", lambda *_: [[Scan(rows, 2, 3)]])
+    return lambda: cli("discover", "--formula=a", "--base=2", "--answer_base=3", "--digits=10", f"--out={tmp_path}")
+
+
+@pytest.mark.slow
+def test_a_gpu_takes_no_worker_from_a_search(discover_with_rows, monkeypatch):
+    monkeypatch.setattr("arith_zoo.runtime.devices.gpus", lambda: ["a GPU"])
+    monkeypatch.setattr("dask.system.CPU_COUNT", 2)
+    monkeypatch.setattr("distributed.system.MEMORY_LIMIT", 2 * connecting.BYTES_A_WORKER)
+    assert "with 2 workers" in discover_with_rows().err
+
+
+def test_with_no_loopback_a_search_runs_in_this_process(discover_with_rows, monkeypatch):
+    def bind(self, address):
+        raise OSError(errno.EADDRNOTAVAIL, "Cannot assign requested address")
+
+    assert connecting.has_loopback()
+    monkeypatch.setattr(socket.socket, "bind", bind)
+    outcome = discover_with_rows()
+    assert outcome.out.startswith("verdict: proved\n") and "all jobs run in this process" in outcome.err
 
 
 @pytest.mark.slow

@@ -1,11 +1,11 @@
 """Find the method behind some examples, state its law, and prove it.
 
-usage: arith-zoo discover --examples=FILE --out=FOLDER [--base=10] [--answer_base=N] [--lean=FILE] [--json]
+usage: arith-zoo discover --examples=FILE --out=FOLDER [--base=10] [--noise=0.02] [--lean=FILE] [--json]
        arith-zoo discover --formula="3*a + 1" --out=FOLDER
 
-A file has the columns a, perhaps b, and answer (or quotient and remainder), or no header, as in an OEIS b-file.
-The verdict is "proved", "fits" or "not found", which exits with 1. The same command resumes a stopped search.
-The folder then serves as a --model.
+A file has one or two operands and then the answer on each line, with or without a header.
+The verdict is "proved" or "fits", or else "contradicted" or "not found", which exit with 1.
+The same command resumes a stopped search. Unless nothing is found, the folder then serves as a --model.
 """
 
 import json
@@ -39,6 +39,9 @@ log = logging.getLogger(__name__)
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("examples", None, "A file of operands and answers, in decimal; - for standard input.", values)
+    text = "Which columns to read, by name or by place from 1, as in a:x,b:y,answer:z. A second part is remainder."
+    flags.DEFINE_string("columns", None, text, values)
+    flags.DEFINE_float("noise", 0, "The share of the examples that may be slips. Default: 0.", flag_values=values)
     flags.DEFINE_string("formula", None, "In place of a file: a formula in a and b that supplies examples.", values)
     flags.DEFINE_string("out", None, "The run folder.", values)
     for name, default, text in [
@@ -68,30 +71,30 @@ def run(values: flags.FlagValues) -> int:
     entry = DiscoveryEntry(with_settings(DiscoveryRecipe("discovered"), settings))
 
     with ExitStack() as clients:
-        connection = jobs.connection(values, by_default=True)
+        connection = jobs.connection(values, by_default=True, use_gpus=False)
         cluster = None if connection is None else SearchJobs(lambda: clients.enter_context(connection))
         try:
-            discovering.run(entry, folder, values.examples, values.minutes, cluster)
+            discovering.run(entry, folder, values.examples, values.minutes, values.noise, values.columns, cluster)
         except (KeyboardInterrupt, OSError) as stop:
             if (folder / store.RUN).exists():
                 stop.add_note(f"{folder} keeps the search so far; repeat the command to resume.")
             raise
-    return _present(folder, lean, as_json=values.json, unit="rows" if values.formula else "lines")
+    return _present(folder, lean, as_json=values.json, has_lines=values.formula is None)
 
 
-def _present(folder: Path, lean: Path | None, *, as_json: bool, unit: str) -> int:
+def _present(folder: Path, lean: Path | None, *, as_json: bool, has_lines: bool) -> int:
     solver, card = discovering.load(folder), store.card(folder)
     finding = solver.finding
     if as_json:
         print(json.dumps(_as_json(finding, card)))
     else:
-        print("\n".join(_report(solver, finding, card, unit)))
+        print("\n".join(_report(solver, finding, card, has_lines)))
     if lean and finding.verdict == "proved":
         write_text(lean, solver.lean())
         log.info("Wrote the theorem to %s. Check it with: lean %s", lean, lean)
     elif lean:
-        log.warning("Nothing is proved, so %s is not written.", lean)
-    return int(finding.verdict == "not found")
+        log.warning('The verdict is not "proved", so %s is not written.', lean)
+    return int(finding.verdict in ("contradicted", "not found"))
 
 
 def _as_json(finding: Finding, card: Card) -> dict[str, object]:
@@ -104,13 +107,15 @@ def _as_json(finding: Finding, card: Card) -> dict[str, object]:
         "explanation": finding.explanation,
         "settling": list(finding.settling) or None,
         "contradicted": finding.contradicted,
+        "noise": finding.noise,
+        "dropped": finding.dropped,
         "results": {label: result.wrong.to_json() for label, result in card.results.items()},
         "tried": list(map(asdict, finding.tried)),
         "seconds": card.training_seconds,
     }
 
 
-def _report(solver: "ScanSolver", finding: Finding, card: Card, unit: str) -> Iterator[str]:
+def _report(solver: "ScanSolver", finding: Finding, card: Card, has_lines: bool) -> Iterator[str]:
     from arith_zoo.families.scan.explaining import machine_summary
 
     scan, law = finding.scan, finding.law
@@ -123,10 +128,12 @@ def _report(solver: "ScanSolver", finding: Finding, card: Card, unit: str) -> It
     yield finding.explanation
     for label, result in card.results.items():
         yield f"{label}: wrong on {result.wrong.k:,} of {result.wrong.n:,}"
-    if rows := finding.contradicted:
+    for reason, count in finding.dropped.items():
+        yield f"Left out {count:,} {'line' if has_lines else 'problem'}{'s' * (count > 1)}, where {reason}."
+    if has_lines and (rows := finding.contradicted):
         listed = ", ".join(map(str, rows[:_MOST_ROWS_LISTED]))
         more = ", and more, which --json lists" if len(rows) > _MOST_ROWS_LISTED else ""
-        yield f"The {'law' if law else 'network'} contradicts {len(rows):,} of the {unit}: {listed}{more}."
+        yield f"The {'law' if law else 'network'} contradicts {len(rows):,} of the lines: {listed}{more}."
     if finding.verdict == "fits":
         yield machine_summary(scan, solver.table())
     if finding.verdict == "not found":

@@ -1,5 +1,6 @@
 """The flags that say where independent jobs run."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 from arith_zoo.cluster import jobs as cluster
-from arith_zoo.cluster.connecting import connect
+from arith_zoo.cluster.connecting import connect, has_loopback
 from arith_zoo.core.errors import InputError
 from arith_zoo.entries import runs
 from arith_zoo.entries.own_code import OwnCode
@@ -18,10 +19,12 @@ from arith_zoo.training.recipe import Recipe
 if TYPE_CHECKING:
     from distributed import Client
 
+log = logging.getLogger(__name__)
+
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("scheduler", None, "The address of a Dask scheduler to run the jobs on.", values)
-    text = "How many local processes run the jobs. 0: this one. Default with Dask: one a core, or one on a GPU."
+    text = "How many local processes run the jobs. 0: this one. Default with Dask: one a core, or one if they use GPUs."
     flags.DEFINE_integer("workers", None, text, lower_bound=0, upper_bound=1024, flag_values=values)
 
 
@@ -29,13 +32,18 @@ def asked_for(values: flags.FlagValues) -> bool:
     return bool(values.scheduler or values.workers)
 
 
-def connection(values: flags.FlagValues, *, by_default: bool) -> AbstractContextManager["Client"] | None:
+def connection(
+    values: flags.FlagValues, *, by_default: bool, use_gpus: bool = True
+) -> AbstractContextManager["Client"] | None:
     """A Dask client, or None if the jobs run in this process."""
     if values.scheduler and values.workers is not None:
         raise InputError("--workers starts local processes, and --scheduler brings its own; give one of them")
-    if asked_for(values) or (by_default and values.workers is None and find_spec("distributed")):
-        return connect(values.scheduler, values.workers)
-    return None
+    if not (asked_for(values) or (by_default and values.workers is None and find_spec("distributed"))):
+        return None
+    if not (values.scheduler or has_loopback()):
+        log.info("Local workers need a loopback address, which this machine lacks, so all jobs run in this process.")
+        return None
+    return connect(values.scheduler, values.workers, use_gpus=use_gpus)
 
 
 def finish(values: flags.FlagValues, recipes: Mapping[Path, Recipe], own: OwnCode) -> None:

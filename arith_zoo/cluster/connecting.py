@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ BYTES_A_WORKER = 2_000_000_000
 """What a worker may come to need. The back end alone takes about half of it."""
 
 _SECONDS_A_LOOK = 1.0
+_LOOPBACK = "127.0.0.1"
 
 log = logging.getLogger(__name__)
 
@@ -58,23 +60,35 @@ def require_release(clients: str, workers: str | None = None, worker: str = "a w
         raise InputError(f"{worker} has {has}; install the same one on every machine")
 
 
-def _usual_workers() -> int:
-    """A worker for each core, as far as memory allows. With GPUs there is just one, since a worker uses them all."""
+def has_loopback() -> bool:
+    """Whether processes here can reach each other by TCP, as Dask's must. In some sandboxes they cannot."""
+    try:
+        with socket.create_server((_LOOPBACK, 0)) as server, socket.create_connection(server.getsockname(), timeout=2):
+            return True
+    except OSError:
+        return False
+
+
+def _usual_workers(use_gpus: bool) -> int:
+    """A worker for each core, as far as memory allows. If the jobs use GPUs there is one, since it uses them all."""
     from dask.system import CPU_COUNT
     from distributed.system import MEMORY_LIMIT
 
-    from arith_zoo.runtime import devices
+    if use_gpus:
+        from arith_zoo.runtime import devices
 
-    return 1 if devices.gpus() else max(1, min(CPU_COUNT, MEMORY_LIMIT // BYTES_A_WORKER))
+        if devices.gpus():
+            return 1
+    return int(max(1, min(CPU_COUNT, MEMORY_LIMIT // BYTES_A_WORKER)))
 
 
-def _local_client(workers: int | None) -> "Client":
+def _local_client(workers: int) -> "Client":
     from distributed import Client
 
     return Client(
-        n_workers=workers or _usual_workers(),
+        n_workers=workers,
         threads_per_worker=1,
-        host="127.0.0.1",
+        host=_LOOPBACK,
         dashboard_address=None,
         memory_limit=None,
         silence_logs=logging.ERROR,
@@ -84,14 +98,20 @@ def _local_client(workers: int | None) -> "Client":
 
 
 @contextmanager
-def connect(scheduler: str | None, workers: int | None) -> Iterator["Client"]:
-    """A client of `scheduler`, or of `workers` local processes."""
+def connect(scheduler: str | None, workers: int | None, *, use_gpus: bool = True) -> Iterator["Client"]:
+    """A client of `scheduler`, or of `workers` local processes. `use_gpus` says whether the jobs would."""
     with needs_extra("cluster"):
         import distributed
-    try:
-        client = distributed.Client(scheduler, timeout=10) if scheduler else _local_client(workers)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {excerpt(scheduler)}: {error}"[:300]) from None
+    if scheduler:
+        try:
+            client = distributed.Client(scheduler, timeout=10)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {excerpt(scheduler)}: {error}"[:300]) from None
+    else:
+        try:
+            client = _local_client(workers or _usual_workers(use_gpus))
+        except (OSError, RuntimeError) as error:
+            raise InputError(f"cannot start local workers, and --workers=0 needs none: {error}"[:300]) from None
     with client, _watched(client):
         log.info("Running on Dask, with %d workers so far", len(client.nthreads()))
         # A worker that is lost meanwhile is left out, and its jobs go to the others.

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,8 +17,10 @@ FEWEST_PROBLEMS = 200
 LONGEST_IN_TRAINING = 32
 
 _TELLING_COUNT = 8
-_MOST_WRONG = 0.03
-"""Examples may have 2% of wrong answers, and a sample of them a little more."""
+_USUAL_NOISE = 0.02
+"""The search bears this share of slips even if the user allows none, so that it can find the law and list them."""
+_SAMPLING_ROOM = 1.5
+"""A sample of the examples may hold this many times their share of slips."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +29,13 @@ class Dataset:
     base: int
     longest: int
     """Longer examples are not trained on. They still count when a law is checked."""
-    is_trusted: bool
-    """Whether no answer may be wrong, as when a function gave them."""
+    noise: float
+    """The share of the answers that the user allows to be slips."""
+    is_from_function: bool
 
     @classmethod
-    def of(cls, given: Examples, base: int, digits: int, *, is_trusted: bool) -> "Dataset":
-        dataset = cls(_by_majority(given), base, digits or LONGEST_IN_TRAINING, is_trusted)
+    def of(cls, given: Examples, base: int, digits: int, noise: float, *, is_from_function: bool) -> "Dataset":
+        dataset = cls(_by_majority(given), base, digits or LONGEST_IN_TRAINING, noise, is_from_function)
         usable = len({dataset.examples.problems[index] for split in SPLITS for index in dataset.indices(split)})
         if usable < FEWEST_PROBLEMS or not all(len(dataset.indices(split)) for split in SPLITS):
             raise InputError(
@@ -42,7 +45,17 @@ class Dataset:
         return dataset
 
     def with_more(self, more: Examples) -> "Dataset":
-        return Dataset(_by_majority(self.examples + more), self.base, self.longest, self.is_trusted)
+        return replace(self, examples=_by_majority(self.examples + more))
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether no answer may be wrong."""
+        return self.is_from_function and not self.noise
+
+    @property
+    def slips_in_a_sample(self) -> float:
+        """The greatest share of slips that the search bears."""
+        return _SAMPLING_ROOM * (self.noise if self.is_from_function else max(self.noise, _USUAL_NOISE))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -72,7 +85,7 @@ class Dataset:
         If nearly all answers are the same, the few others are the whole point, and cannot be dismissed as mistakes.
         """
         ((_, commonest),) = Counter(self.examples.given).most_common(1)
-        return 0.0 if self.is_trusted else min(_MOST_WRONG, (1 - commonest / len(self.examples)) / 4)
+        return min(self.slips_in_a_sample, (1 - commonest / len(self.examples)) / 4)
 
     def may_be_mistakes(self, is_wrong: Array) -> bool:
         """Whether these examples can be put down to slips. If most of one length are among them, a rule is at work."""

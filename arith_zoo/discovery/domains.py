@@ -1,13 +1,14 @@
 """Which problems a discovered scan takes, and what its answers are scored by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from arith_zoo.core.digits import MAX_DIGITS
-from arith_zoo.core.domain import Columns, Domain, Span
+from arith_zoo.core.domain import Columns, Domain, Problem, Span
 from arith_zoo.core.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT, Operation
 from arith_zoo.discovery.finding import Finding
 from arith_zoo.families.scan.laws import Division, Law, Polynomial
+from arith_zoo.families.scan.probing import probes
 
 _USUAL: dict[Law, Operation] = {
     Polynomial(a=1, b=1): ADD,
@@ -49,3 +50,11 @@ def domain_of(finding: Finding) -> Domain:
     ordered = operation == SUBTRACT if law else finding.ordered
     kind = _WhereNotNegative if isinstance(law, Polynomial) and law.can_be_negative and not ordered else Domain
     return kind(operation, tuple(spans), ordered, scan.base**finding.longest - 1, scan.base, scan.answer_base)
+
+
+def probes_of(finding: Finding, longest: int = 32) -> Iterator[list[Problem]]:
+    """Batches of problems from the scan's domain, from the shortest."""
+    domain = domain_of(finding)
+    for batch in probes(len(domain.spans), domain.base, longest):
+        if covered := list(filter(domain.covers, batch)):
+            yield covered

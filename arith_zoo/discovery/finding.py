@@ -5,6 +5,7 @@ import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal
 
+from arith_zoo.discovery.doubts import Doubts
 from arith_zoo.families.scan.certificate import Claim
 from arith_zoo.families.scan.identities import Carrying, Dividing
 from arith_zoo.families.scan.laws import Law, law_of
@@ -14,7 +15,10 @@ from arith_zoo.families.scan.wiring import Scan, Wiring
 from arith_zoo.training.recipe import Recipe
 from arith_zoo.training.settings import Base, Seed, between
 
-Verdict = Literal["proved", "fits", "not found"]
+Verdict = Literal["proved", "contradicted", "fits", "not found"]
+
+MOST_DIGITS = 64
+"""The longest operand that a search can be told to train on."""
 
 _IDENTITIES: dict[str, type[Carrying] | type[Dividing]] = {"carrying": Carrying, "dividing": Dividing}
 
@@ -28,7 +32,7 @@ class DiscoveryRecipe(Recipe):
     base: Base = 10
     answer_base: Base = 10
     seed: Seed = 0
-    digits: Annotated[int, between(0, 64)] = 0
+    digits: Annotated[int, between(0, MOST_DIGITS)] = 0
     """The longest operand to train on, or to ask a function for. 0 leaves it to the search."""
     formula: str = ""
     """The function that gives the examples, if it is a formula."""
@@ -65,9 +69,15 @@ class Finding:
     explanation: str
     """Why the verdict is what it is, in sentences."""
     settling: tuple[int, ...] = ()
-    """For the verdict "fits", a problem whose answer would help to settle it."""
+    """Where there is no proof, a problem whose answer would help to settle the matter."""
     contradicted: tuple[int, ...] = ()
     """The rows that the law contradicts, or else that the network does. Rows count from 1, and a file's are lines."""
+    noise: float = 0.0
+    """The share of the rows that the user allowed to be slips."""
+    dropped: dict[str, int] = field(default_factory=dict)
+    """How many rows, or problems put to a function, gave no example, under the reason for each."""
+    doubts: Doubts | None = field(default=None, repr=False)
+    """For the verdict "fits", what the examples leave open about the cell."""
     tried: tuple[Tried, ...] = field(default=(), repr=False)
 
     @property
@@ -84,6 +94,7 @@ class Finding:
             "claim": claim_from_json(stored["claim"]),
             "settling": tuple(stored["settling"]),
             "contradicted": tuple(stored["contradicted"]),
+            "doubts": stored["doubts"] and Doubts.from_json(stored["doubts"]),
             "tried": tuple(Tried(**tried) for tried in stored["tried"]),
         }
         return cls(**stored | typed)

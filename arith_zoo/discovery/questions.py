@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arith_zoo.discovery.sources import Asker, Function, answered_by
+from arith_zoo.core.domain import Problem
+from arith_zoo.discovery.asking import Asker
+from arith_zoo.discovery.dataset import Dataset
 from arith_zoo.families.scan.examples import Examples, Grader
 from arith_zoo.families.scan.probing import probes
 from arith_zoo.families.scan.table import Table
 from arith_zoo.families.scan.wiring import Scan
-
-Problem = tuple[int, ...]
 
 _SIFTED, _MOST_KEPT = 150_000, 2000
 _SLOW_SECONDS = 2
@@ -25,11 +25,11 @@ def rare_mistakes(asker: Asker, scan: Scan, table: Table, salt: int) -> list[Pro
     return [examples.problems[index] for index in wrong[:_MOST_KEPT].tolist()]
 
 
-def long_examples(function: Function, operands: int, base: int, longest: int) -> Iterator[Examples]:
+def long_examples(asker: Asker, dataset: Dataset) -> Iterator[Examples]:
     """The function's answers to a batch of problems of each length, from the shortest."""
-    for batch in probes(operands, base, longest):
+    for batch in probes(asker.operands, dataset.base, dataset.longest):
         started = time.process_time()
-        examples = answered_by(function, batch)
+        examples = asker.ask(batch)
         is_slow = time.process_time() - started > _SLOW_SECONDS
         if examples:
             yield examples
@@ -37,13 +37,13 @@ def long_examples(function: Function, operands: int, base: int, longest: int) ->
             return
 
 
-def shortest_mistakes(asker: Asker, scan: Scan, table: Table, longest: int, known: set[Problem]) -> list[Problem]:
-    """New problems of the shortest length at which the network gets one wrong.
+def shortest_mistakes(asker: Asker, scan: Scan, table: Table, dataset: Dataset, known: set[Problem]) -> list[Problem]:
+    """New problems of the shortest length at which the network is wrong, and by more than slips explain.
 
     In longer ones an early row would go wrong, and the last row would then teach nothing.
     """
-    for examples in long_examples(asker.function, asker.operands, scan.base, longest):
+    for examples in long_examples(asker, dataset):
         new = examples.only(index for index, problem in enumerate(examples.problems) if problem not in known)
-        if new and Grader(scan, new).wrong_digits(table).any():
+        if new and (Grader(scan, new).wrong_digits(table) > 0).mean() > dataset.slips_in_a_sample:
             return new.problems
     return []

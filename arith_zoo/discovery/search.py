@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from arith_zoo.core.domain import Problem
 from arith_zoo.discovery.candidates import EPOCHS_A_JOB, Candidate, advance, cell_of
 from arith_zoo.discovery.dataset import Dataset
 from arith_zoo.discovery.finding import DiscoveryRecipe, Tried
@@ -180,6 +181,13 @@ class Search:
         state = f"epoch {len(candidate.history)}, {scores.val_error:.1%} wrong{law}"
         log.info("%4.0f s  %s: %s", self.progress.seconds, candidate.scan.wiring, state)
 
+    def new_mistakes(self, candidate: Candidate) -> list[Problem]:
+        """Problems of a function, not yet among the examples, of the shortest length at which the cell is wrong."""
+        if self._asker is None:
+            return []
+        table = cell_of(self._recipe, candidate, self._builder).table()
+        return shortest_mistakes(self._asker, candidate.scan, table, self.dataset, set(self.progress.asked))
+
     def _questioned(self, candidate: Candidate) -> Candidate:
         """A candidate that has learned its examples is tried on new problems, if a function can answer them.
 
@@ -189,11 +197,11 @@ class Search:
         lacks_examples = candidate.error < _ERROR_TO_ASK and (candidate.claim is not None or self._has_large_sample)
         if asker is None or not (candidate.fits or lacks_examples):
             return candidate
-        table = cell_of(self._recipe, candidate, self._builder).table()
         new = []
         if self._has_large_sample and not candidate.is_proved:
+            table = cell_of(self._recipe, candidate, self._builder).table()
             new = rare_mistakes(asker, candidate.scan, table, salt=len(progress.asked) + 1)
-        new = new or shortest_mistakes(asker, candidate.scan, table, self.dataset.longest, set(progress.asked))
+        new = new or self.new_mistakes(candidate)
         if not new:
             return candidate
         if candidate.scan.wiring.reads_earlier_rows:

@@ -1,81 +1,171 @@
 """From the best candidate of a search to a verdict, with its reasons."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from arith_zoo.core.digits import Array
-from arith_zoo.discovery.candidates import Candidate
+from arith_zoo.core.digits import Array, to_text
+from arith_zoo.core.domain import Problem
+from arith_zoo.core.lengths import by_length
+from arith_zoo.core.operations import Answer
 from arith_zoo.discovery.dataset import Dataset, contradicted_by, problem_text
-from arith_zoo.discovery.finding import Finding, Verdict
+from arith_zoo.discovery.domains import domain_of, probes_of
+from arith_zoo.discovery.doubts import doubts_left_by
+from arith_zoo.discovery.finding import MOST_DIGITS, Finding
 from arith_zoo.discovery.search import Search
-from arith_zoo.discovery.sources import DataSource, answered_by
+from arith_zoo.discovery.sources import DataSource
 from arith_zoo.families.scan.certificate import Claim, certify_table, entry_text, explore
 from arith_zoo.families.scan.examples import Examples, Grader
 from arith_zoo.families.scan.laws import Law, Polynomial
-from arith_zoo.families.scan.probing import probes
 from arith_zoo.families.scan.table import Table
 from arith_zoo.families.scan.wiring import Scan
 
-_LONG_EXAMPLES_TRIED, _MOST_LONG_MISSED = 200, 0.1
+_MOST_LONG_MISSED = 0.1
+_LONGEST_SHOWN = 10**40
 
 
 def conclude(search: Search, source: DataSource, table: Table) -> Finding:
     """`table` is read from the Keras model that the run stores, so that the verdict is about that and nothing else."""
     dataset, leader = search.dataset, search.leader
-    scan, claim, law = leader.scan, leader.claim, leader.law
-    verdict: Verdict
-    settling: tuple[int, ...] = ()
-    if law and not dataset.bears_out(law):
-        # A function's later answers have refuted it.
-        verdict, claim, explanation = "not found", None, f"The law {law} holds on short examples, and not on all."
-    elif leader.fits and claim and certify_table(scan, table, claim, explore(scan, table, claim)).holds:
-        verdict, explanation = "proved", _proof_text(scan, law)
-    elif leader.fits or (leader.missed and search.progress.is_settled):
-        verdict = "fits"
-        explanation, settling = _why_unproved(dataset, leader, table)
-    else:
-        verdict, explanation, claim = "not found", _how_near(search), None
-    if verdict == "fits" and not law and _misses_long_examples(dataset, scan, table):
-        verdict, settling = "not found", ()
-        explanation = f"A network fits the examples of up to {dataset.longest} digits, and is wrong on the longer ones."
-
-    is_contradicted = np.zeros(0, bool)
-    if verdict != "not found":
-        is_contradicted = contradicted_by(law, source.examples) if law else _is_missed(scan, table, source.examples)
     operands = dataset.examples.operands
-    return Finding(
-        verdict,
-        scan,
-        claim,
+    not_found = Finding(
+        "not found",
+        leader.scan,
+        claim=None,
         ordered=len(operands) == 2 and all(a >= b for a, b in zip(*operands, strict=True)),
         longest=int(dataset.lengths[dataset.indices("train")].max()),
         examples=len(set(dataset.examples.problems)),
-        explanation=explanation,
-        settling=settling,
-        contradicted=tuple(source.rows[index] for index in np.flatnonzero(is_contradicted).tolist()),
+        explanation=_how_near(search),
+        noise=dataset.noise,
+        dropped=source.dropped,
         tried=tuple(search.tried),
     )
+    source = _with_later_answers(source, dataset)
+    if leader.fits and leader.claim:
+        with_law = replace(not_found, claim=leader.claim)
+        if certify_table(leader.scan, table, leader.claim, explore(leader.scan, table, leader.claim)).holds:
+            return _of_a_proof(with_law, source)
+        return _of_a_broken_law(with_law, leader.claim, dataset, table)
+    if leader.fits or (leader.missed and search.progress.is_settled):
+        return _of_no_law(not_found, source, dataset, table)
+    return not_found
 
 
-def _proof_text(scan: Scan, law: Law | None) -> str:
+def _with_later_answers(source: DataSource, dataset: Dataset) -> DataSource:
+    """A function's examples are all that it has answered, in its first sample and since."""
+    if source.asker is None:
+        return source
+    first = set(source.examples.problems)
+    later = (index for index, problem in enumerate(dataset.examples.problems) if problem not in first)
+    examples = source.examples + dataset.examples.only(later)
+    return replace(source, examples=examples, rows=range(1, len(examples) + 1))
+
+
+def _of_a_proof(finding: Finding, source: DataSource) -> Finding:
+    """The network keeps its law, so it only remains to see whether the examples do."""
+    law, source = finding.law, _with_unwritable_answers(source, finding)
+    assert law is not None
     text = "The network keeps its law on every input that can arise, at every length"
     if isinstance(law, Polynomial) and law.can_be_negative:
         text += ", wherever the law is not negative"
-    return text + (". As in the examples, b must be one digit." if scan.wiring.b_is_one_digit else ".")
+    text += ". As in the examples, b must be one digit." if finding.scan.wiring.b_is_one_digit else "."
+
+    is_contradicted = contradicted_by(law, source.examples)
+    finding = replace(finding, contradicted=_rows(source, is_contradicted))
+    if is_contradicted.any():
+        text += f" But the law disagrees with {_disagreement(source.examples, is_contradicted, finding.noise)}"
+    are_slips = is_contradicted.mean() <= finding.noise
+    return replace(finding, verdict="proved" if are_slips else "contradicted", explanation=text)
+
+
+def _with_unwritable_answers(source: DataSource, finding: Finding) -> DataSource:
+    """A function's negative answer is no example to learn from, but it counts if the network would give another."""
+    if source.asker is None:
+        return source
+    domain, parts = domain_of(finding), len(source.examples.answers)
+    rows = [
+        (*problem, *answer)
+        for problem, answer in source.asker.unwritable.items()
+        if len(answer) == parts and domain.covers(problem)
+    ]
+    examples = source.examples + Examples.of_rows(rows, source.asker.operands) if rows else source.examples
+    return replace(source, examples=examples, rows=range(1, len(examples) + 1))
+
+
+def _of_a_broken_law(finding: Finding, claim: Claim, dataset: Dataset, table: Table) -> Finding:
+    """The examples bear out a law, and the cell does not keep it. So the network is not to be trusted."""
+    scan, law = finding.scan, finding.law
+    assert law is not None
+    failure = _failure(scan, table, claim, dataset)
+    text = f"The examples bear out the law {law}, and a network is right on those that it trained on, but {failure}."
+    problem = _against_the_law(finding, law, table)
+    if problem:
+        text += f" It leaves the law at {problem_text(problem)}, so add such examples and use a new folder."
+    else:
+        text += " More examples, longer ones or another seed may help."
+    return replace(finding, claim=None, explanation=text + _advice_on_long_examples(dataset), settling=problem)
+
+
+def _of_no_law(finding: Finding, source: DataSource, dataset: Dataset, table: Table) -> Finding:
+    """With no law to prove, the network is judged by every example, and trusted only as far as those check it."""
+    scan, examples = finding.scan, source.examples
+    is_missed = _is_missed(scan, table, examples)
+    finding = replace(finding, contradicted=_rows(source, is_missed))
+    too_long = np.array([max(problem) >= scan.base**dataset.longest for problem in examples.problems])
+    if is_missed[too_long].sum() > max(_MOST_LONG_MISSED, dataset.slips_in_a_sample) * too_long.sum():
+        text = f"A network fits the examples of up to {dataset.longest} digits, and is wrong on the longer ones."
+        return replace(finding, explanation=text + _advice_on_long_examples(dataset))
+    if is_missed.mean() > finding.noise:
+        missed = _disagreement(examples, is_missed, finding.noise)
+        text = f"The nearest network keeps no known law, and disagrees with {missed}"
+        return replace(finding, explanation=f"{text} If not, more examples or another seed may help.")
+
+    text = "The network is right on every example, even those that it never trained on."
+    if is_missed.any():
+        text = f"The network is right on all but {_disagreement(examples, is_missed, finding.noise)}"
+    text += " Its cell keeps no law of a known form, so there is nothing to prove."
+    doubts = doubts_left_by(scan, table, examples.only(np.flatnonzero(~is_missed)).operands)
+    batches = list(probes_of(finding))
+    if problem := doubts.first_problem(scan, table, batches):
+        text += f" It refuses problems such as {problem_text(problem)}, which need a step that no example checks."
+    else:
+        problem = batches[-1][-1]
+        text += f" A long problem, such as {problem_text(problem)}, is the best test."
+    return replace(finding, verdict="fits", explanation=text, settling=problem, doubts=doubts)
+
+
+def _rows(source: DataSource, is_chosen: Array) -> tuple[int, ...]:
+    return tuple(source.rows[index] for index in np.flatnonzero(is_chosen).tolist())
+
+
+def _disagreement(examples: Examples, disagrees: Array, noise: float) -> str:
+    """The end of a sentence that counts these examples and shows one, and a sentence on whether they may be slips."""
+    text = f"{disagrees.sum():,} of the {len(examples):,} examples"
+    problem, answer = examples.problems[int(disagrees.argmax())], examples.given[int(disagrees.argmax())]
+    if max(map(abs, [*problem, *_parts(answer)])) < _LONGEST_SHOWN:
+        text += f", such as the answer {' and '.join(map(to_text, _parts(answer)))} for {problem_text(problem)}"
+    if disagrees.mean() <= noise:
+        return f"{text}. They count as slips, since noise is {noise:g}."
+    return f"{text}. If they are slips, repeat this with a noise above their share, which is {disagrees.mean():.2g}."
+
+
+def _parts(answer: Answer) -> tuple[int, ...]:
+    return answer if isinstance(answer, tuple) else (answer or 0,)
 
 
 def _is_missed(scan: Scan, table: Table, examples: Examples) -> Array:
-    return np.asarray(Grader(scan, examples).wrong_digits(table) > 0)
+    """Each example is run at its own lengths, as a solver runs it. Training fills some with leading zeros."""
+    is_missed = np.zeros(len(examples), bool)
+    for members in by_length(examples.operands, scan.base).values():
+        is_missed[members] = Grader(scan, examples.only(members)).wrong_digits(table) > 0
+    return is_missed
 
 
-def _misses_long_examples(dataset: Dataset, scan: Scan, table: Table) -> bool:
-    """Examples that were too long to train on are the best test that there is."""
-    shortest_first = np.argsort(dataset.lengths, kind="stable")
-    too_long = shortest_first[dataset.lengths[shortest_first] > dataset.longest][:_LONG_EXAMPLES_TRIED]
-    return len(too_long) > 0 and bool(
-        _is_missed(scan, table, dataset.examples.only(too_long)).mean() > _MOST_LONG_MISSED
-    )
+def _advice_on_long_examples(dataset: Dataset) -> str:
+    unused = dataset.lengths[(dataset.lengths > dataset.longest) & (dataset.lengths <= MOST_DIGITS)]
+    if not unused.size:
+        return ""
+    return f" Set digits to {unused.max()}, in a new folder, to train on {unused.size:,} longer examples too."
 
 
 def _how_near(search: Search) -> str:
@@ -93,61 +183,20 @@ def _how_near(search: Search) -> str:
     return text
 
 
-def _probes(dataset: Dataset, scan: Scan) -> Iterator[list[tuple[int, ...]]]:
-    """Problems of the examples' kind, from the shortest."""
-    is_ordered = all(problem[0] >= problem[-1] for problem in dataset.examples.problems)
-    for batch in probes(len(scan.wiring.operands), scan.base):
-        if scan.wiring.b_is_one_digit:
-            batch = [problem for problem in batch if 0 < problem[1] < scan.base]
-        yield [problem for problem in batch if problem[0] >= problem[-1] or not is_ordered]
-
-
-def _against_the_law(dataset: Dataset, scan: Scan, table: Table, law: Law) -> tuple[int, ...]:
-    """The first probe on which the network leaves its law."""
-    for batch in _probes(dataset, scan):
-        if examples := answered_by(law, batch):
-            is_missed = _is_missed(scan, table, examples)
-            if is_missed.any():
-                return examples.problems[int(is_missed.argmax())]
+def _against_the_law(finding: Finding, law: Law, table: Table) -> Problem:
+    """The first probe on which the network leaves its law, or () if there is none."""
+    for batch in probes_of(finding):
+        examples = Examples.of_rows([(*problem, *_parts(law(*problem))) for problem in batch], len(batch[0]))
+        is_missed = _is_missed(finding.scan, table, examples)
+        if is_missed.any():
+            return batch[int(is_missed.argmax())]
     return ()
 
 
-def _meeting_an_untaught_entry(dataset: Dataset, scan: Scan, table: Table, is_taught: Array) -> tuple[int, ...]:
-    """The first probe that takes the cell to an input which no example does."""
-    for batch in filter(None, _probes(dataset, scan)):
-        unanswered = Examples.of_rows([(*problem, 0) for problem in batch], len(batch[0]))
-        is_new = Grader(scan, unanswered).uses_any(table, ~is_taught)
-        if is_new.any():
-            return batch[int(is_new.argmax())]
-    return ()
-
-
-def _why_unproved(dataset: Dataset, candidate: Candidate, table: Table) -> tuple[str, tuple[int, ...]]:
-    """The reason, and a problem whose answer would help to settle it."""
-    scan, claim, law = candidate.scan, candidate.claim, candidate.law
+def _failure(scan: Scan, table: Table, claim: Claim, dataset: Dataset) -> str:
     is_taught = np.zeros(len(table.digit), bool)
     for used in Grader(scan, dataset.examples.only(dataset.indices("train"))).entries_used(table):
         is_taught[used] = True
-    fit = "The network is right on examples that it never trained on"
-    if candidate.missed:
-        fit += ", but for a few that a second network misses too"
-
-    if claim and law:
-        reason = f"{fit}, but {_failure(scan, table, claim, is_taught)}."
-        problem = _against_the_law(dataset, scan, table, law)
-        advice = f"It leaves the law at {problem_text(problem)}, so add such examples and use a new folder."
-    else:
-        reason, problem = f"{fit}, but its cell keeps no law of a known form, so there is nothing to prove.", ()
-    if not problem:
-        problem = _meeting_an_untaught_entry(dataset, scan, table, is_taught)
-        advice = f"At {problem_text(problem)} it meets an input that no example reached, so check its answer there."
-    if not problem:
-        problem = list(_probes(dataset, scan))[-1][-1]
-        advice = f"No untaught input was found. A long problem, such as {problem_text(problem)}, is the best test."
-    return f"{reason} {advice}", problem
-
-
-def _failure(scan: Scan, table: Table, claim: Claim, is_taught: Array) -> str:
     reach = explore(scan, table, claim)
     untaught = sorted(entry for entry in set(reach.faults) if not is_taught[entry])
     if untaught:

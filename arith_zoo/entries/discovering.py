@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING, cast
 
 from arith_zoo.core.errors import InputError, excerpt, require
 from arith_zoo.core.selection import Selection
-from arith_zoo.core.storage import user_path
+from arith_zoo.core.storage import SEARCH, user_path
 from arith_zoo.discovery.candidates import cell_of, forget_cells
-from arith_zoo.discovery.dataset import Dataset, contradicted_by
+from arith_zoo.discovery.dataset import Dataset
 from arith_zoo.discovery.entry import DiscoveryEntry
 from arith_zoo.discovery.finding import DiscoveryRecipe, Finding
 from arith_zoo.discovery.formulas import parse_formula
-from arith_zoo.discovery.questions import long_examples
 from arith_zoo.discovery.search import Jobs, Search
-from arith_zoo.discovery.sources import DataSource, Function, Given, source_of
+from arith_zoo.discovery.sources import DataSource, Given, source_of
 from arith_zoo.discovery.verdicts import conclude
 from arith_zoo.entries import runs, store
 from arith_zoo.entries.card import CARD, Result
@@ -27,12 +26,14 @@ from arith_zoo.entries.settings import with_settings
 from arith_zoo.families.entry import Builder
 from arith_zoo.families.scan.examples import Examples
 from arith_zoo.families.scan.wiring import Scan, Wiring
+from arith_zoo.files.examples import Roles
 from arith_zoo.solving.solver import Solver, score
 
 if TYPE_CHECKING:
     from arith_zoo.discovery.solver import DiscoveredSolver
 
 MINUTES = 20.0
+_MOST_NOISE = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +47,15 @@ def discover(
     seed: int = 0,
     minutes: float = MINUTES,
     digits: int | None = None,
+    noise: float = 0.0,
+    columns: Roles = None,
     wiring: Wiring | None = None,
     network: Builder | None = None,
 ) -> "DiscoveredSolver":
     """Find the method behind some examples, read its law, and prove it. The same call resumes a stopped search.
 
-    The result is a solver with a `verdict` ("proved", "fits" or "not found"), a `law` or None, and a `wiring`.
+    The result is a solver with a `verdict` ("proved", "contradicted", "fits" or "not found"), a `law` or None, and a
+    `wiring`. One that is "not found" gives no answers.
 
     Args:
         examples: a file's name, or rows of one or two operands and then the answer, or a function of the operands.
@@ -62,6 +66,8 @@ def discover(
         minutes: the most time for the search, over all of its resumptions.
         digits: the longest operand to train on, or to ask a function for. Default: rows of up to 32 digits are trained
             on, and a function is asked for about 5 decimal digits, and for up to 32 once a network fits those.
+        noise: the share of the examples that may be slips, such as 0.02. By default, "proved" and "fits" allow none.
+        columns: which of a file's columns to read, as in "a:x,b:y,answer:z".
         wiring: a wiring to use, in place of the search over wirings.
         network: a function from a cell's shape to a Keras model, in place of the usual cell.
     """
@@ -73,7 +79,7 @@ def discover(
     settings |= {} if digits is None else {"digits": digits}
     recipe = DiscoveryRecipe("discovered", wiring=json.dumps(asdict(wiring)) if wiring else "")
     folder = user_path(out)
-    run(DiscoveryEntry(with_settings(recipe, settings), network), folder, examples, minutes)
+    run(DiscoveryEntry(with_settings(recipe, settings), network), folder, examples, minutes, noise, columns)
     return load(folder)
 
 
@@ -86,19 +92,23 @@ def run(
     folder: Path,
     examples: Given | None = None,
     minutes: float = MINUTES,
+    noise: float = 0.0,
+    columns: Roles = None,
     cluster: Jobs | None = None,
 ) -> None:
     """Start or resume a search in `folder`. Without `examples`, they come from the recipe's formula.
 
-    A finished run is left as it is, unless it ran out of time and now has more.
+    A finished search goes on only if it ran out of time and now has more. Either way its network is judged afresh,
+    since rows may have come or gone that leave the dataset as it was, and the noise may be another.
     """
     is_time = isinstance(minutes, numbers.Real) and 0 < minutes < math.inf
     require(is_time, "minutes", "a positive number")
+    require(isinstance(noise, numbers.Real) and 0 <= noise <= _MOST_NOISE, "noise", f"a share from 0 to {_MOST_NOISE}")
     recipe = entry.recipe
     given = parse_formula(recipe.formula) if examples is None else examples
-    source = source_of(given, recipe.base, recipe.digits, recipe.seed)
+    source = source_of(given, recipe.base, recipe.digits, recipe.seed, columns)
     log.info("%s", source.reading)
-    dataset = Dataset.of(source.examples, recipe.base, recipe.digits, is_trusted=source.asker is not None)
+    dataset = Dataset.of(source.examples, recipe.base, recipe.digits, float(noise), is_from_function=bool(source.asker))
     if wiring := recipe.given_wiring:
         _require_same_operands(
             Scan(wiring, recipe.base, recipe.answer_base, len(dataset.examples.answers)), dataset.examples
@@ -106,30 +116,38 @@ def run(
     entry = replace(entry, examples=None if examples is None else dataset.fingerprint)
 
     with runs.claimed(folder):
-        is_finished = runs.is_finished(entry, folder)
+        is_finished = runs.is_finished(entry, folder) and (folder / SEARCH).exists()
+        earlier = store.card(folder).finding if is_finished else None
         search = Search(recipe, source, dataset, folder, entry.builder, cluster)
-        if is_finished and not (search.has_more_to_try and search.progress.seconds < 60 * minutes):
-            if callable(examples):
-                _require_same_law(folder, examples, dataset)
-            return
+        if earlier:
+            _require_same_function(folder, earlier, search)
+        if earlier and _gave_up_on_less_noise(search, earlier):
+            (folder / CARD).unlink()
+            (folder / SEARCH).unlink()
+            earlier, search = None, Search(recipe, source, dataset, folder, entry.builder, cluster)
         try:
             # Nothing is written before this, so a network that is refused leaves no run behind.
             search.require_cell()
             origin = runs.opened(entry, folder)
-            (folder / CARD).unlink(missing_ok=True)
-            search.run(60 * minutes)
-            _finish(entry, folder, origin, search, source)
+            if not earlier or (search.has_more_to_try and search.progress.seconds < 60 * minutes):
+                earlier = None
+                (folder / CARD).unlink(missing_ok=True)
+                search.run(60 * minutes)
+            _finish(entry, folder, origin, search, source, earlier)
         finally:
             forget_cells()
 
 
-def _require_same_law(folder: Path, function: Function, dataset: Dataset) -> None:
+def _require_same_function(folder: Path, earlier: Finding, search: Search) -> None:
     """Two functions may give the same short examples, and so the same fingerprint, and differ on long operands."""
-    finding = store.card(folder).finding
-    if finding and finding.verdict == "proved" and finding.law:
-        for examples in long_examples(function, len(dataset.examples.operands), dataset.base, dataset.longest):
-            if contradicted_by(finding.law, examples).any():
-                raise InputError(f"{folder} holds a run of another function, {finding.law}; choose another folder")
+    if earlier.verdict != "not found" and search.leader.fits and search.new_mistakes(search.leader):
+        raise InputError(f"{folder} holds a run of another function, which differs on long operands; choose another")
+
+
+def _gave_up_on_less_noise(search: Search, earlier: Finding) -> bool:
+    """Whether the search came to nothing, and would now bear more slips than it did. It must then begin again."""
+    borne = replace(search.dataset, noise=earlier.noise).tolerance
+    return not (search.has_more_to_try or search.progress.is_settled) and search.dataset.tolerance > borne
 
 
 def _require_same_operands(scan: Scan, examples: Examples) -> None:
@@ -141,17 +159,30 @@ def _require_same_operands(scan: Scan, examples: Examples) -> None:
         raise InputError("a wiring with rows and no shifts has one row, so b must be one digit; give it shifts")
 
 
-def _finish(entry: DiscoveryEntry, folder: Path, origin: runs.Origin, search: Search, source: DataSource) -> None:
+def _finish(
+    entry: DiscoveryEntry,
+    folder: Path,
+    origin: runs.Origin,
+    search: Search,
+    source: DataSource,
+    earlier: Finding | None,
+) -> None:
+    """Judge the search's best network, and write the run's files unless they already hold that finding."""
     from arith_zoo.families.scan.networks import TableReader
+    from arith_zoo.families.scan.solver import ScanSolver
 
     leader = search.leader
     network = cell_of(entry.recipe, leader, entry.builder).network
     finding = conclude(search, source, TableReader(network, leader.scan)())
+    if finding == earlier:
+        return
     entry = replace(entry, finding=finding)
     history = [{"epoch": epoch, **scores._asdict()} for epoch, scores in enumerate(leader.history, start=1)]
 
     def held_out(solver: Solver) -> dict[str, Result]:
-        return {"held-out examples": _test_result(solver, search.dataset, finding)}
+        # The card scores the network itself, also where the discovery's own solver would refuse to answer.
+        unguarded = ScanSolver(solver.name, solver.domain, solver.model, finding.scan, finding.claim)
+        return {"held-out examples": _test_result(unguarded, search.dataset, finding)}
 
     runs.finish(entry, folder, origin, network, history, search.progress.seconds, held_out)
 

@@ -18,7 +18,24 @@ _ADDED_IN_VERSION_2 = {"own_task": None, "own_network": None}
 
 def read_record(path: Path) -> dict[str, Any]:
     """The fields of a run or a card, in today's form. The recipe stays a plain dictionary of settings."""
-    return _ADDED_IN_VERSION_2 | parse_json(path.read_bytes(), FORMAT_VERSION)
+    record = _ADDED_IN_VERSION_2 | parse_json(path.read_bytes(), FORMAT_VERSION)
+    if "finding" in record and "noise" not in record["finding"]:
+        record["finding"] = _judged_without_noise(record["finding"])
+    return record
+
+
+def _judged_without_noise(finding: dict[str, Any]) -> dict[str, Any]:
+    """A finding from when slips were allowed unasked, and a network could fit though it broke its law."""
+    finding = finding | {"doubts": None}
+    again = "Repeat the discovery with noise= or --noise if they are slips."
+    if finding["verdict"] == "proved" and finding["contradicted"]:
+        explanation = f"{finding['explanation']} But some examples do not keep it. {again}"
+        return finding | {"verdict": "contradicted", "explanation": explanation}
+    if finding["verdict"] == "fits" and finding["claim"]:
+        return finding | {"verdict": "not found", "claim": None}
+    if finding["verdict"] == "fits" and finding["contradicted"]:
+        return finding | {"verdict": "not found", "explanation": f"The network is wrong on some examples. {again}"}
+    return finding
 
 
 def upgraded_recipe(settings: dict[str, Any], recipe_class: type[R]) -> R:

@@ -76,7 +76,7 @@ def _on_a_scans_wiring(
     if not isinstance(recipe, ScanRecipe) or (task and examples is not None):
         raise InputError("examples go with a scan's recipe, such as scan.add, in place of a task; see also discover")
     for setting in settings:
-        look_up("setting", setting, dict.fromkeys(["base", "answer_base", "seed", "digits", "minutes"]))
+        look_up("setting", setting, dict.fromkeys(["base", "answer_base", "seed", "digits", "minutes", "noise"]))
     if task:
         examples, settings = task.domain.operation.oracle, {"base": task.base, **settings}
     wiring = PUBLISHED[recipe.key].wiring

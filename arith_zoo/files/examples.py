@@ -1,21 +1,24 @@
 """A file of examples of an unknown function: one or two operands and their answer, in decimal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.files.cells import Cell, plain_name, text_in
-from arith_zoo.files.columns import listed
-from arith_zoo.files.containers import Container
+from arith_zoo.files.cells import Cell, text_in
+from arith_zoo.files.columns import parse_roles
+from arith_zoo.files.containers import Container, Table
+from arith_zoo.files.example_columns import ExampleColumns, are_names, are_places, choose_columns, has_usual_names
 from arith_zoo.files.fields import Notation, bare_numbers, is_comment
 
-_NAMES = ("a", "b", "problem", "answer", "quotient", "remainder")
-_EXPECTED = "the columns a, perhaps b, and answer (or quotient and remainder)"
+Roles = str | Mapping[str, str | int] | None
+"""The columns that a user names, as in "a:x,b:y,answer:z"."""
+
 _TWO_OPERANDS = re.compile(r"\s*+(-?[0-9][0-9.,]*+)\s*+[^\s0-9=,;.]+?\s*+(-?[0-9][0-9.,]*+)[\s=]*+")
 _WITH_REMAINDER = re.compile(r"(?<=[0-9])\s*+[Rr]\s*+(?=[-0-9])")
 _NUMBER_START = re.compile(r"[-+.\N{MINUS SIGN}]?[0-9]")
+_NUMBER = re.compile(r"\s*+[-+\N{MINUS SIGN}]?[0-9][0-9.,eE+\s]*+")
 _DECIMAL = Notation()
 
 
@@ -31,46 +34,74 @@ class ExampleFile:
     """Each row's line in the file, from 1."""
     reading: str
     """A sentence that says how the columns were read."""
+    below_zero: int
+    """How many rows of a sequence were left out for their negative index."""
 
 
-def read_examples(source: str | Path) -> ExampleFile:
+def is_below_zero(operands: Sequence[int]) -> bool:
+    """Whether a row is a term of a sequence at a negative index. No scan reads those, so they are left out."""
+    return len(operands) == 1 and operands[0] < 0
+
+
+def read_examples(source: str | Path, columns: Roles = None) -> ExampleFile:
     """The examples in a file of any form that `containers` reads, or in standard input for "-".
 
     Raises:
         InputError: the file has no examples, or a row is not non-negative whole numbers. The message names the line.
     """
-    container = Container(source)
-    names: list[str] = []
+    container, stated = Container(source), parse_roles(columns)
+    roles: list[str] = []
     rows: list[list[int]] = []
     lines: list[int] = []
+    below_zero = 0
     with container.naming_the_place():
-        table = container.table(_is_header)
-        _refuse_examples_above(container)
-        headings = table.headings
-        wanted = _wanted(headings)
-        for record in table.records(tuple(wanted)):
-            if isinstance(record, InputError):
-                raise record
-            if isinstance(record, str) and is_comment(record):
-                continue
-            if isinstance(record, str) and not (headings or rows) and _is_header(record.split()):
-                # A header whose names are parted by spaces.
-                headings = record.split()
-                continue
-            cells = _of_line(record, headings) if isinstance(record, str) else _of_row(record, wanted)
-            names = names or list(cells)
-            if list(cells) != names:
-                raise InputError(f"it gives {', '.join(cells)}, and the lines before it {', '.join(names)}")
-            rows.append(list(map(_natural, cells.values())))
-            lines.append(container.place)
+        for cells, choice in _rows(container, stated):  # noqa: B007
+            roles = roles or list(cells)
+            if list(cells) != roles:
+                raise InputError(f"it gives {', '.join(cells)}, and the lines before it {', '.join(roles)}")
+            numbers, count = list(map(_DECIMAL.number, cells.values())), 2 if "b" in roles else 1
+            if is_below_zero(numbers[:count]):
+                below_zero += 1
+            elif min(numbers) < 0:
+                text = list(cells.values())[numbers.index(min(numbers))].strip()
+                raise InputError(f"{excerpt(text)} is negative, and examples are whole numbers from 0 up")
+            else:
+                rows.append(numbers)
+                lines.append(container.place)
     if not rows:
         raise InputError(f"{container.name} holds no example")
-    columns, count = tuple(map(list, zip(*rows, strict=True))), 2 if "b" in names else 1
-    return ExampleFile(columns[:count], columns[count:], lines, _sentence(container, headings, names, len(rows)))
+    by_role = tuple(map(list, zip(*rows, strict=True)))
+    reading = _sentence(container, choice, roles, len(rows))
+    return ExampleFile(by_role[:count], by_role[count:], lines, reading, below_zero)
 
 
-def _is_header(cells: Sequence[str]) -> bool:
-    return len(set(map(plain_name, cells)).intersection(_NAMES)) > 1 and not is_comment(cells[0])
+def _table(container: Container, stated: Mapping[str, str]) -> Table:
+    """A title can look like a header, so a line of other names serves as one only where none has the usual names."""
+    table = container.table(lambda cells: has_usual_names(cells, stated))
+    if are_places(table.headings):
+        table = container.table(are_names)
+    _refuse_examples_above(container)
+    return table
+
+
+def _rows(container: Container, stated: Mapping[str, str]) -> Iterator[tuple[dict[str, str], ExampleColumns | None]]:
+    """The texts of each row's numbers under their roles, and the columns that they came from if those have names."""
+    table = _table(container, stated)
+    choice = choose_columns(table.headings, stated, has_places=table.has_places) if table.headings else None
+    is_first = True
+    for record in table.records(choice.names if choice else ()):
+        if isinstance(record, InputError):
+            raise record
+        if not isinstance(record, str):
+            assert choice is not None
+            yield _of_row(record, choice), choice
+        elif not is_comment(record):
+            if is_first and not choice and are_names(record.split()):
+                # A header whose names are parted by spaces.
+                choice = choose_columns(record.split(), stated)
+            else:
+                yield _of_line(record, choice, stated), choice
+            is_first = False
 
 
 def _refuse_examples_above(container: Container) -> None:
@@ -80,66 +111,39 @@ def _refuse_examples_above(container: Container) -> None:
             raise InputError("an example stands above the header")
 
 
-def _are_places(headings: Sequence[str]) -> bool:
-    """JSON may give each row as a list, whose cells are named by their places."""
-    return list(headings) in (["1", "2"], ["1", "2", "3"])
-
-
-def _wanted(headings: Sequence[str]) -> list[str]:
-    """The plain names of the columns to read. Plain text has none."""
-    if not headings or _are_places(headings):
-        return list(headings)
-    names = list(map(plain_name, headings))
-    operands = ["problem"] if "problem" in names and "a" not in names else ["a", "b"] if "b" in names else ["a"]
-    wanted = operands + (["answer"] if "answer" in names else ["quotient", "remainder"])
-    if any(names.count(name) != 1 for name in wanted):
-        raise InputError(f"examples need {_EXPECTED}, each once. The columns are {listed(headings)}")
-    return wanted
-
-
-def _by_count(texts: list[str]) -> dict[str, str]:
-    return dict(zip(["a", "answer"] if len(texts) == 2 else ["a", "b", "answer"], texts, strict=True))
-
-
-def _of_row(row: Sequence[Cell], wanted: list[str]) -> dict[str, str]:
-    """The texts of a row's numbers, under their names."""
-    if wanted[0] == "1":
-        return _by_count(list(map(text_in, row)))
-    cells = dict(zip(wanted, map(text_in, row), strict=True))
+def _of_row(row: Sequence[Cell], choice: ExampleColumns) -> dict[str, str]:
+    """`row` has a cell for each of `choice.names`."""
+    for place, cell in zip(choice.unexplained, row[len(choice.places) :], strict=True):
+        if isinstance(cell, str) and _NUMBER.fullmatch(cell):
+            raise choice.refusal_of(place)
+    cells = dict(zip(choice.places, map(text_in, row), strict=False))
     if (problem := cells.pop("problem", None)) is None:
         return cells
     operands = _TWO_OPERANDS.fullmatch(problem)
     return ({"a": operands[1], "b": operands[2]} if operands else {"a": problem}) | cells
 
 
-def _of_line(line: str, headings: Sequence[str]) -> dict[str, str]:
-    """The texts of a line's numbers, under their names. A sign between two operands is passed over."""
+def _of_line(line: str, choice: ExampleColumns | None, stated: Mapping[str, str]) -> dict[str, str]:
+    """A line of plain text. A sign between two operands is passed over."""
     problem, _, answer = line.partition("=")
-    if answer and (operands := _TWO_OPERANDS.fullmatch(problem)):
+    if answer and not stated and (operands := _TWO_OPERANDS.fullmatch(problem)):
         parts = _WITH_REMAINDER.split(answer, maxsplit=1)
         names = ["quotient", "remainder"] if parts[1:] else ["answer"]
         return {"a": operands[1], "b": operands[2], **dict(zip(names, parts, strict=True))}
     texts = bare_numbers(line)
-    if headings and len(texts) == len(headings):
-        named, wanted = dict(zip(map(plain_name, headings), texts, strict=True)), _wanted(headings)
-        return _of_row([named[name] for name in wanted], wanted)
-    if len(texts) not in (2, 3) or not _NUMBER_START.match(texts[0]):
-        raise InputError(f"{excerpt(line)} is neither two or three numbers, nor a header with {_EXPECTED}")
-    return _by_count(texts)
+    if not (choice or stated):
+        if len(texts) not in (2, 3) or not _NUMBER_START.match(texts[0]):
+            raise InputError(f"{excerpt(line)} is not two or three numbers; --columns says which of more to read")
+        return dict(zip(["a", "answer"] if len(texts) == 2 else ["a", "b", "answer"], texts, strict=True))
+    choice = choice or choose_columns([str(place) for place in range(1, len(texts) + 1)], stated)
+    if len(texts) != len(choice.headings):
+        raise InputError(f"{excerpt(line)} has {len(texts)} cells, and the header has {len(choice.headings)}")
+    return _of_row([texts[place] for place in [*choice.places.values(), *choice.unexplained]], choice)
 
 
-def _natural(text: str) -> int:
-    number = _DECIMAL.number(text)
-    if number < 0:
-        raise InputError(f"{excerpt(text.strip())} is negative, and examples are whole numbers from 0 up")
-    return number
-
-
-def _sentence(container: Container, headings: Sequence[str], names: list[str], count: int) -> str:
-    roles = f"{', '.join(names[:-1])} and {names[-1]}"
+def _sentence(container: Container, choice: ExampleColumns | None, roles: list[str], count: int) -> str:
+    listed_roles = f"{', '.join(roles[:-1])} and {roles[-1]}"
     start = f"Read {count:,} example{'' if count == 1 else 's'} from {container.name}"
-    if not headings or _are_places(headings):
-        return f"{start}, which has no header: the numbers of each {container.unit} are taken as {roles}."
-    wanted = _wanted(headings)
-    unread = [heading for heading in headings if heading and plain_name(heading) not in wanted]
-    return f"{start}, as {roles}" + (f"; not read: {listed(unread)}." if unread else ".")
+    if choice is None or are_places(choice.headings):
+        return f"{start}, which has no header: the numbers of each {container.unit} are taken as {listed_roles}."
+    return f"{start}, as {listed_roles}{choice.remarks}."

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from arith_zoo.core.digits import to_text
+from arith_zoo.discovery.asking import Asker
 from arith_zoo.discovery.formulas import parse_formula
-from arith_zoo.discovery.sources import answered_by
 from arith_zoo.families.scan.examples import Examples
 from arith_zoo.families.scan.wiring import Wiring
 
@@ -52,7 +52,7 @@ class Hidden:
     """The single pass that can compute it, which state merging is given."""
 
     def answered(self, problems: list[tuple[int, ...]]) -> Examples:
-        examples = answered_by(self.function or parse_formula(self.formula), problems)
+        examples = Asker(self.function or parse_formula(self.formula)).ask(problems)
         assert examples is not None
         return examples
 

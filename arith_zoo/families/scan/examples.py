@@ -91,10 +91,6 @@ class Grader:
         for problems in self._batches:
             yield np.concatenate(list(Passes(self._scan, table, problems.operands)))
 
-    def uses_any(self, table: Table, is_chosen: Array) -> Array:
-        """Whether each example takes the cell to one of the chosen entries."""
-        return self._in_order(np.asarray(is_chosen[entries].any(axis=0)) for entries in self.entries_used(table))
-
     def _in_order(self, by_batch: Iterable[Array]) -> Array:
         return np.concatenate(list(by_batch))[self._order]
 

@@ -196,8 +196,6 @@ def test_a_fit_refuses_problems_that_need_a_step_which_no_example_checks(functio
     assert solver.verdict == "fits" and solver.solve(*zip(*problems, strict=True)) == [row[2] for row in rows]
     assert answers_or_refuses(solver, function, [solver.finding.settling]) == 1
     assert answers_or_refuses(solver, function, [(rng.randrange(6**4), rng.randrange(6**4)) for _ in range(200)])
-    with pytest.raises(ValueError, match="playground would answer every problem"):
-        solver.pattern()
 
 
 def test_a_stored_proof_with_slips_is_contradicted_until_they_are_allowed(tmp_path):
@@ -210,10 +208,12 @@ def test_a_stored_proof_with_slips_is_contradicted_until_they_are_allowed(tmp_pa
 
 
 @pytest.mark.parametrize("version", ["discovery_1", "discovery_2"])
-def test_a_stored_fit_answers_only_what_its_examples_can_have_checked(version):
+def test_a_stored_fit_answers_only_what_its_examples_can_have_checked(version, refused, tmp_path):
     solver = arith_zoo.load(STORED / version / "max")
     assert (solver.verdict, solver.solve([7], [21])) == ("fits", [21])
     assert answers_or_refuses(solver, max, [(1, 25)]) == 1
+    command = ["playground", f"--runs={STORED / version / 'max'}", f"--out={tmp_path}"]
+    assert "the playground would answer every problem" in refused(*command)
 
 
 def test_a_stored_fit_that_breaks_its_law_is_not_found():

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from discoveries import rows_of
 from selenium.webdriver import ActionChains, Keys
 
 import arith_zoo
@@ -98,8 +99,8 @@ def built_site(tmp_path_factory):
 def _site_in(folder):
     scans = STORED / "version_2" / "scans" / "finished"
     odd = shutil.copytree(scans / "divide", folder / ODD_NAME)
-    rows = [(a, b, int(a % 97 == b)) for a in range(600) for b in range(5)]
-    arith_zoo.discover(rows, folder / "lawless", wiring=arith_zoo.Wiring(columns="ab"), minutes=0.02)
+    greater_digits = rows_of(lambda a, b: int("".join(map(max, f"{a:05}", f"{b:05}"))))
+    arith_zoo.discover(greater_digits, folder / "lawless", wiring=arith_zoo.Wiring(columns="ab"))
     runs = [scans / "multiply", STORED / "discovery_1" / "finished", folder / "lawless", odd]
     assert main(["playground", f"--out={folder / 'a new folder'}", f"--runs={','.join(map(str, runs))}"]) == 0
     return folder / "a new folder"

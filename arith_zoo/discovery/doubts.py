@@ -40,8 +40,8 @@ class Doubts:
         """Whether each problem's answer rests on a step that the examples leave open."""
         is_unused, is_unread = (np.isin(np.arange(len(table.digit)), listed) for listed in (self.unused, self.unread))
         rivals = np.zeros(len(table.digit), np.int64)
-        for entry, message in self.rivals:
-            rivals[entry] |= 1 << message
+        for listed, message in self.rivals:
+            rivals[listed] |= 1 << message
 
         is_doubtful = np.zeros(len(problems[0]), bool)
         for members, entries in _passes(scan, table, problems):

@@ -15,7 +15,6 @@ from arith_zoo.discovery.doubts import Doubts, doubts_left_by
 from arith_zoo.discovery.finding import Finding, Verdict
 from arith_zoo.families.scan.solver import ScanSolver
 from arith_zoo.runtime.saved_model import Endpoint
-from arith_zoo.sheets.sheet import Pattern
 from arith_zoo.solving.rollout import Rollout
 
 
@@ -47,12 +46,8 @@ class DiscoveredSolver(ScanSolver):
         self._require_found()
         return super()._rollout_from(boards)
 
-    def pattern(self) -> Pattern:
-        self._require_no_doubt("the playground")
-        return super().pattern()
-
     def endpoint(self) -> Endpoint:
-        self._require_no_doubt("a SavedModel")
+        self.require_no_doubt("a SavedModel")
         return super().endpoint()
 
     def _require_found(self) -> None:
@@ -66,8 +61,8 @@ class DiscoveredSolver(ScanSolver):
             if is_doubtful.any():
                 raise InputError(_unchecked([column[int(is_doubtful.argmax())] for column in columns]))
 
-    def _require_no_doubt(self, copy: str) -> None:
-        """A copy that runs elsewhere would answer the problems that this solver refuses."""
+    def require_no_doubt(self, copy: str) -> None:
+        """Refuse to serve as `copy`, which runs elsewhere, if that would answer problems that this solver refuses."""
         self._require_found()
         is_fit = self.finding.verdict == "fits"
         if is_fit and (problem := self._doubts.first_problem(self.scan, self.table(), probes_of(self.finding))):

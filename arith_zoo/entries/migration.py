@@ -18,7 +18,7 @@ _ADDED_IN_VERSION_2 = {"own_task": None, "own_network": None}
 
 def read_record(path: Path) -> dict[str, Any]:
     """The fields of a run or a card, in today's form. The recipe stays a plain dictionary of settings."""
-    record = _ADDED_IN_VERSION_2 | parse_json(path.read_bytes(), FORMAT_VERSION)
+    record: dict[str, Any] = _ADDED_IN_VERSION_2 | parse_json(path.read_bytes(), FORMAT_VERSION)
     if "finding" in record and "noise" not in record["finding"]:
         record["finding"] = _judged_without_noise(record["finding"])
     return record

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arith_zoo.core.errors import InputError
+from arith_zoo.discovery.solver import DiscoveredSolver
 from arith_zoo.display import pages
 from arith_zoo.display.progress import progress
 from arith_zoo.entries import store
@@ -74,6 +75,8 @@ def _own_runs(runs: Sequence[store.Source]) -> list[_Shown]:
         solver, card = store.load(folder), store.card(folder)
         if not isinstance(solver, ScanSolver):
             raise InputError(f"{folder} holds no scan; the playground takes runs of discover or of a scan's recipe")
+        if isinstance(solver, DiscoveredSolver):
+            solver.require_no_doubt("the playground")
         # A folder's name need not be valid text, and two folders may have the same name.
         label = folder_name = folder.name.encode(errors="replace").decode()
         while label in shown:

@@ -20,6 +20,7 @@ from arith_zoo.families.scan.wiring import Scan
 from arith_zoo.reproduction.experiment import Experiment, Measurement, labelled
 from arith_zoo.reproduction.operations import OPERATIONS, Hidden
 from arith_zoo.reproduction.state_merging import merge_states
+from arith_zoo.solving.solver import Solver
 from arith_zoo.training.recipe import Recipe
 
 _LONG, _LONG_PROBLEMS = 100, 1000
@@ -73,6 +74,15 @@ def _long_problems(hidden: Hidden) -> Examples:
     return hidden.answered(drawn).only(range(_LONG_PROBLEMS)) + hidden.answered(list(dict.fromkeys(hard)))
 
 
+def _missed(solver: Solver, examples: Examples) -> int:
+    """How many it gets wrong. A network that only fits may refuse a batch, and then all of it counts."""
+    try:
+        answers = solver.solve(*examples.operands)
+    except InputError:
+        return len(examples)
+    return sum(answer != right for answer, right in zip(answers, examples.given, strict=True))
+
+
 def _measure(folder: Path) -> Measurement:
     hidden, card = OPERATIONS[folder.parent.name], store.card(folder)
     assert card.finding is not None
@@ -86,8 +96,7 @@ def _measure(folder: Path) -> Measurement:
     }
     if finding.verdict != "not found":
         long = _long_problems(hidden)
-        answers = discovering.load(folder).solve(*long.operands)
-        measured["long"] = [sum(answer != right for answer, right in zip(answers, long.given, strict=True)), len(long)]
+        measured["long"] = [_missed(discovering.load(folder), long), len(long)]
     if hidden.one_pass:
         scan, seed = Scan(hidden.one_pass, hidden.base, hidden.answer_base), vars(card.recipe)["seed"]
         measured["state merging"] = merge_states(scan, hidden.examples(seed), _long_problems(hidden))

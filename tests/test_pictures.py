@@ -3,6 +3,7 @@ import operator
 import random
 import re
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from selenium.webdriver import Keys
 from viewing import digits, find, press, texts, watch
 
 import arith_zoo
+from arith_zoo.core.digits import BLANK
+from arith_zoo.display.replay import Replay
 from arith_zoo.tasks.built_in import BOARD_TASKS
 from benchmarks.browsers import resize
 
@@ -78,11 +81,18 @@ def test_the_work_stays_in_sight(visit, browser, window):
     assert all(step["seen"] == step["written"] and not step["readUnseen"] and step["fits"] for step in division)
     assert digits(browser, "tr:nth-child(-n + 4) td") == "0113523" + "879876543" + "0" + "98"
 
-    product = watch(visit(shared_solver("grid.multiply").trace(10**20 - 3, 10**20 - 7).page()))["steps"]
+    # A longer product has to scroll on a phone, since its carries could not be read any smaller.
+    power = 10 ** {"laptop": 20, "phone": 13}[window]
+    product = watch(visit(shared_solver("grid.multiply").trace(power - 3, power - 7).page()))["steps"]
     assert all(step["seen"] == step["written"] > 0 and step["fits"] for step in product[1:])
-    assert digits(browser, "td.answer") == str((10**20 - 3) * (10**20 - 7))
+    assert digits(browser, "td.answer") == str((power - 3) * (power - 7))
 
-    for name, a, b in [("grid.divide", 9876, 43), ("scan.multiply", 10**30 - 3, 87), ("grid.add", 10**60 - 1, 1)]:
+    for name, a, b in [
+        ("grid.divide", 9876, 43),
+        ("grid.multiply", 10**20 - 3, 10**20 - 7),
+        ("scan.multiply", 10**30 - 3, 87),
+        ("grid.add", 10**60 - 1, 1),
+    ]:
         steps = watch(visit(shared_solver(name).trace(a, b).page()))["steps"]
         assert all((step["seen"] or not step["written"]) and step["fits"] for step in steps)
 
@@ -98,6 +108,39 @@ def test_a_grids_division_is_grouped_by_digit():
         "left       (0)(1)(2)(2)",
         "129 steps, all right; the answer is in (parentheses)",
     ]
+
+
+def test_a_grid_is_said_to_bring_down_the_digits_of_a_and_no_other():
+    said = " ".join(shared_solver("grid.divide").trace(98765, 43).sentences())
+    named = re.findall(r"[Bb]ring the (\d) down", said)
+    assert "".join(digit for digit, _ in groupby(named)) == "98765"
+
+
+def replay_with(written_by_step):
+    """478 + 365 by the written method, but for the digits listed under each step, by their places."""
+    due, steps = BOARD_TASKS["add7"].trace(np.array([478]), np.array([365])), []
+    for step in range(due.steps):
+        written = due.written(step)[0].copy()
+        for place, digit in written_by_step.get(step, {}).items():
+            written[place] = digit
+        steps.append((written, None))
+    return Replay.of("", due, due.sheet(), steps, 843, 843)
+
+
+def test_a_right_digit_that_is_written_again_or_late_is_not_called_wrong():
+    ones = (3, 6)
+    again = replay_with({1: {ones: 3}})
+    assert not again.first_wrong and again.verdict == "Answer: 843. Right."
+    late = replay_with({0: {ones: BLANK}, 1: {ones: 3}})
+    assert ["Mistake" in sentence for sentence in late.sentences()[:2]] == [True, False]
+    assert replay_with({1: {ones: 5}}).sentences()[1].endswith("wrote 5, should be 3.")
+
+
+@pytest.mark.parametrize("typed", ["5²+1", "1½+1", "101₂+1", "①+1"])
+def test_a_raised_digit_or_a_fraction_is_not_read_as_a_digit(refused, typed):
+    assert "unknown character" in refused("solve", typed)
+    assert "unknown character" in refused("solve", typed, "--model=scan.add")
+    assert "unknown character" in refused("solve", typed.removesuffix("+1"), "--model=discovered.mod_7")
 
 
 @pytest.mark.parametrize("name", [name for name in arith_zoo.names() if re.search(r"active|^grid|^scan", name)])

@@ -22,6 +22,7 @@ from viewing import (
     find,
     open_page,
     press,
+    smallest_text,
     texts,
     type_in,
     watch,
@@ -78,8 +79,10 @@ def problem_for(name, rng):
     return operands, quote(domain.operation.sign.join(map(str, operands)))
 
 
-def test_answers_and_steps_equal_pythons(play, browser, tmp_path):
-    rng, watched = random.Random(browser.name), []
+@pytest.mark.parametrize("window", WINDOWS)
+def test_answers_and_steps_equal_pythons(play, browser, tmp_path, window):
+    resize(browser, window)
+    rng, watched = random.Random(f"{browser.name} {window}"), []
     names = zoo_names(play())
     assert {"mul7.end_to_end", "div7.active", "grid.divide", "scan.divide"} <= set(names)
     for name in names:
@@ -108,16 +111,6 @@ def test_answers_and_steps_equal_pythons(play, browser, tmp_path):
         for key in ("status", "marked"):
             assert [step[key] for step in seen["steps"]] == [step[key] for step in pythons["steps"]], (name, operands)
         assert (verdict, seen["board"]) == (pythons["verdict"], pythons["board"])
-
-
-@pytest.mark.parametrize("window", ["phone", "phone on its side"])
-def test_every_network_fits_a_phone(play, browser, window):
-    resize(browser, window)
-    page, rng = play(), random.Random(window)
-    for name in zoo_names(page):
-        page.execute_script("location.hash = arguments[0]", f"problem={problem_for(name, rng)[1]}&network={name}")
-        wait_for_playground(page)
-        assert all(step["fits"] and (step["seen"] or not step["written"]) for step in watch(page)["steps"]), name
 
 
 def test_the_answer_comes_from_the_weights(play, site, tmp_path):
@@ -174,7 +167,7 @@ def test_typing_choosing_playing_and_going_back(play, browser, window):
     find(page, ".play").click()
     WebDriverWait(page, 30, 0.05).until(lambda _: find(page, ".play").text == "Play")
     assert digits(page, "td.answer") == "069104" and re.match(r"Read [G-Z] \(carry \d\)", text_of(page, ".status"))
-    assert any(re.match(r"Where b = 9: [G-Z] = carry 0, ", line) for line in texts(page, ".key li"))
+    assert any(re.match(r"Where b's digit is 9: [G-Z] = carry 0, ", line) for line in texts(page, ".key li"))
 
     link = page.current_url
     page.back()
@@ -215,6 +208,16 @@ def test_what_cannot_be_worked_gets_a_sentence_that_says_what_to_do(play):
         ("problem=-5%2B2", "Leave out the minus sign"),
         ("problem=1%2B2%2B3", "Type one step at a time"),
         ("problem=2^3", "Use one of the signs"),
+        (f"problem={quote('5² + 1')}", "know no powers"),
+        (f"problem={quote('5²')}&network=discovered.mod_7", "know no powers"),
+        (f"problem={quote('1½ + 1')}", "no decimals or fractions"),
+        (f"problem={quote('101₂ + ①')}", "Type two whole numbers"),
+        ("problem=0,500*2", "no decimals or fractions"),
+        (f"problem={quote('12 x 12 = 144')}", "Leave out the answer"),
+        (f"problem={quote('100 = 2')}&network=discovered.mod_7", "Leave out the answer"),
+        ("problem=seven&network=discovered.mod_7", "Type one whole number, such as 2026."),
+        ("problem=1*2*3&network=discovered.mod_7", "Type one whole number"),
+        (f"problem={10**80}*{10**80}&network=grid.multiply", "This page draws up to 69 by 69 digits"),
         ("problem=27", "Type a second number"),
         (f"problem={quote('<img src=x onerror=alert(1)>')}", "Type two whole numbers"),
         (f"network={quote('<script>throw 1</script>')}", "none called <script>throw 1</script>."),
@@ -251,10 +254,119 @@ def test_a_change_takes_effect_from_its_step_stays_marked_and_can_be_undone(play
     assert text_of(page, ".is-right") == "Answer: 5590858. Right." and not texts(page, "td.changed, td.spoiled")
 
 
+@pytest.mark.parametrize("name", ["add7.active", "add7.uniform", "grid.add"])
+def test_a_changed_carry_spoils_the_tens_and_nothing_else(play, name):
+    page = play(f"problem=478+365&network={name}")
+    press(page, Keys.END)
+    change(page, cell(page, "carry", 1), "0")
+    assert "change: 833." in text_of(page, ".verdict") and "went on" in text_of(page, ".lesson")
+    assert page.find_elements("css selector", "td.spoiled") == [page.find_elements("css selector", "td.answer")[-2]]
+    assert not texts(page, "td.wrong, td.first-wrong") and not find(page, ".mistake").is_displayed()
+    assert not any("Mistake" in step["status"] for step in watch(page)["steps"])
+
+
+@BOTH_SIZES
+@pytest.mark.parametrize(
+    ("address", "digit", "answer", "told"),
+    [
+        ("problem=784/65&network=div7.active", "2", "12, remainder 4", "You changed the quotient from 1 to 2."),
+        ("problem=1975*1459&network=mul7.active", "8", "2881525", "You filled in the answer with 8."),
+    ],
+)
+def test_a_wrong_or_missing_digit_can_be_put_right(play, browser, window, address, digit, answer, told):
+    resize(browser, window)
+    page = play(address)
+    press(page, Keys.END)
+    change(page, find(page, "td.first-wrong"), digit)
+    assert text_of(page, ".is-right") == f"Answer after your change: {answer}. Now right."
+    assert texts(page, "td.mended") and not texts(page, ".paper :is(.spoiled, .wrong)")
+    assert "came right" in text_of(page, ".lesson") and not find(page, ".legend .spoiled").is_displayed()
+    click(page, ".again")
+    assert text_of(page, ".status").endswith(told)
+
+
+def test_an_empty_cell_says_why_it_is_empty(play):
+    def said_of(element):
+        element.click()
+        said = text_of(page, ".chooser p")
+        click(page, ".chooser .close")
+        return said
+
+    page = play("problem=2873*1946&network=mul7.active")
+    assert "Step on" in said_of(cell(page, "=", 0)) and "Nothing is ever written" in said_of(cell(page, "carry", 0))
+    press(page, *[Keys.RIGHT] * 4)
+    change(page, find(page, "td.written.carry"), "0")
+    assert "never gets this far" in said_of(cell(page, "=", 0))
+
+
+def test_a_change_that_cannot_reach_the_answer_is_told_why(play):
+    page = play("problem=87*46&network=scan.multiply")
+    assert texts(page, ".heading span") == ["b's digit is 4", "b's digit is 6"]
+    press(page, Keys.END)
+    change(page, cell(page, "writes", 3), "9")
+    assert "Still right" in text_of(page, ".verdict") and "The 9 at the end of a row is lost" in text_of(
+        page, ".lesson"
+    )
+    change(page, cell(page, "writes", 3), "0")
+    change(page, cell(page, "writes", 2), "4")
+    assert "change: 5002." in text_of(page, ".verdict") and "lost" not in text_of(page, ".lesson")
+
+    page = play("problem=478+365&network=grid.add")
+    press(page, Keys.END)
+    change(page, cell(page, "carry", 4), "1")
+    assert "Still right" in text_of(page, ".verdict") and "No later step reads" in text_of(page, ".lesson")
+
+
+def test_a_change_stays_until_its_network_goes_and_the_page_then_says_so(play):
+    def choose(selector, name):
+        Select(find(page, selector)).select_by_value(name)
+        wait_for_playground(page)
+
+    page = play("problem=478+365")
+    press(page, Keys.RIGHT)
+    change(page, cell(page, "carry", 1), "0")
+    choose("#beside", "grid.add")
+    assert digits(page, "td.changed") == "0" and text_of(page, ".counter").startswith("Step 1 of")
+    assert re.match("You changed the work of the first.*833 and the second 843", text_of(page, "#parting"))
+    choose("#beside", "")
+    assert "change: 833." in text_of(page, ".verdict") and not text_of(page, "#parting")
+    choose("#network", "scan.add")
+    assert not texts(page, "td.changed") and "another network's work" in text_of(page, "#parting")
+    page.back()
+    wait_for_playground(page)
+    assert "change: 833." in text_of(page, ".verdict") and not text_of(page, "#parting")
+
+
+def test_going_back_closes_the_chooser_and_returns_to_the_step(play):
+    page = play("problem=478+365")
+    press(page, Keys.RIGHT, Keys.RIGHT)
+    wait_for_playground(page)
+    type_in(page, "12 + 34")
+    cell(page, "+", 0).click()
+    assert texts(page, ".chooser[open]")
+    page.back()
+    wait_for_playground(page)
+    assert not texts(page, ".chooser[open]") and text_of(page, ".counter").startswith("Step 2 of 3")
+    assert text_of(play(page.current_url.partition("#")[2]), ".counter").startswith("Step 2 of 3")
+
+
+@pytest.mark.parametrize("window", WINDOWS)
+def test_no_text_is_too_small_to_read(play, browser, window):
+    resize(browser, window)
+    long = f"{10**14 - 3}*{10**14 - 7}"
+    for address in [
+        "2873*1946",
+        "784/65&beside=grid.divide",
+        "87*46&network=scan.multiply",
+        f"{long}&network=grid.multiply",
+    ]:
+        assert smallest_text(play(f"problem={address}&step=8")) >= 12, address
+
+
 def test_a_scan_and_a_grid_go_on_from_a_change(play):
     page = play("problem=987*65&network=scan.multiply")
     press(page, Keys.END)
-    key = next(line for line in texts(page, ".key li") if line.startswith("Where b = 6"))
+    key = next(line for line in texts(page, ".key li") if line.startswith("Where b's digit is 6"))
     change(page, cell(page, "message", 1), re.search(r"(\w) = carry 5", key)[1])
     assert f"change: {987 * 65 + 100}." in text_of(page, ".is-wrong") and "went on" in text_of(page, ".lesson")
     change(page, cell(page, "message", 1), next(letter for letter in "GHIJKLMN" if f"{letter} = " not in key))

@@ -7,14 +7,25 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
-from viewing import accessibility_faults, built_site, digits, find, open_page, press, texts, type_in
+from viewing import (
+    accessibility_faults,
+    boxes,
+    built_site,
+    digits,
+    find,
+    open_page,
+    press,
+    smallest_text,
+    texts,
+    type_in,
+)
 
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.families.scan.certificate import is_proved
 from arith_zoo.families.scan.passes import Passes, as_digits
 from arith_zoo.families.scan.published import PUBLISHED
 from arith_zoo.families.scan.table import LETTERS, Table
-from arith_zoo.playground.lessons import RECORDED, TEST_LENGTHS, TEST_PROBLEMS, read_recording
+from arith_zoo.playground.lessons import RECORDED, TEST_LENGTHS, TEST_PROBLEMS, UNCLEAR, UNUSED, read_recording
 from arith_zoo.playground.recording import record, right_answers
 from arith_zoo.tasks.task import read_parts
 from benchmarks.browsers import resize, wait_for_playground
@@ -109,4 +120,76 @@ def test_playing_tells_the_story_of_carrying(learn, browser, window):
     page.find_elements("css selector", "#letters button")[-1].click()
     assert texts(page, "#cell-table td")[0][0] == "1" and not texts(page, ".not-due")
     press(page, *[Keys.LEFT] * 18)
-    assert texts(page, ".not-due, .unjudged") and accessibility_faults(page) == {}
+    assert texts(page, ".not-due, .unjudged, .unused") and accessibility_faults(page) == {}
+    assert smallest_text(page) >= 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RECORDED)
+def test_the_sum_turns_right_where_carrying_is_found_and_the_slider_is_marked(learn, name):
+    page = learn(f"lesson={name}")
+    find(page, "#time .mark").click()
+    slider = find(page, "#time .slider")
+    moment, last = int(slider.get_property("value")), int(slider.get_property("max"))
+    (track,), (mark,) = boxes(page, "#time .slider"), boxes(page, "#time .mark")
+    assert abs(mark["x"] + mark["width"] / 2 - (track["x"] + track["width"] * moment / last)) < 4
+
+    seen = page.execute_script(
+        """
+        return Array.from({ length: Number(arguments[0].max) + 1 }, (_, value) => {
+          Object.assign(arguments[0], { value }).dispatchEvent(new Event("input"));
+          return [document.getElementById("story").textContent, Boolean(document.querySelector(".is-right"))];
+        });
+        """,
+        slider,
+    )
+    assert ["has found carrying" in story for story, _ in seen].index(True) == moment
+    assert [is_right for _, is_right in seen] == [index >= moment for index in range(last + 1)]
+
+
+@pytest.mark.slow
+def test_a_sum_that_is_wrong_after_carrying_is_found_is_told_why(learn):
+    page = learn("lesson=scan.multiply&round=62&problem=87*46")
+    assert texts(page, ".is-wrong") and "still has wrong entries" in texts(page, "#story")[0]
+    page = learn("lesson=scan.multiply&round=100&problem=87*46")
+    assert texts(page, ".is-wrong") and "meets an entry of its table" in texts(page, ".lesson")[0]
+
+
+@pytest.mark.slow
+def test_entries_that_do_not_arise_are_grey_and_only_right_ones_are_coloured(learn):
+    recording, letter = read_recording("scan.multiply"), LETTERS.index("W")
+    for index in (15, 31, len(recording["round"]) - 1):
+        page = learn(f"lesson=scan.multiply&round={recording['round'][index]}&letter=W")
+        drawn = page.execute_script(
+            """
+            const styles = [...document.querySelectorAll("#cell-table td")].map((cell) => getComputedStyle(cell));
+            return styles.map(({ backgroundImage }) => backgroundImage.split("(")[0]);
+            """
+        )
+        meanings = recording["meanings"][index]
+        for (b, a), background in zip(np.ndindex(10, 10), drawn, strict=True):
+            entry, carry = (index, b, a, 0, letter), int(meanings[b, letter])
+            assert (background == "repeating-linear-gradient") == (carry == UNUSED)
+            if background == "linear-gradient":
+                assert carry >= 0 and recording["digit"][entry] == (a * b + carry) % 10
+                assert meanings[b, recording["message"][entry]] in ((a * b + carry) // 10, UNCLEAR, UNUSED)
+    assert drawn.count("linear-gradient") == 80
+
+
+@pytest.mark.slow
+def test_a_reload_or_a_link_opens_the_same_round_sum_and_letter(learn):
+    def shown():
+        wait_for_playground(page)
+        return texts(page, "#story, #attempt h2, #cell-table caption"), find(page, "#problem").get_property("value")
+
+    page = learn()
+    type_in(page, "95 + 18")
+    press(page, *[Keys.RIGHT] * 15)
+    page.find_elements("css selector", "#letters button")[-1].click()
+    before = shown()
+    assert "After round 15: 95 + 18" in before[0] and "letter G" not in before[0][1]
+    page.refresh()
+    assert shown() == before
+    page = learn(page.current_url.partition("#")[2])
+    assert shown() == before
+    assert texts(learn("round=soon&letter=%3F"), "#story strong") == ["Round 0 of 25. "]

@@ -76,6 +76,16 @@ def boxes(browser, selector):
     return browser.execute_script(script, selector)
 
 
+def smallest_text(browser):
+    """The least size of any text that is drawn, in pixels. A chart's text is scaled with the chart."""
+    script = """
+        const hasText = (node) => [...node.childNodes].some((child) => child.nodeValue?.trim());
+        const drawn = [...document.querySelectorAll("body *")].filter(hasText).filter((node) => node.checkVisibility());
+        return drawn.map((node) => parseFloat(getComputedStyle(node).fontSize) * (node.getScreenCTM?.().a ?? 1));
+    """
+    return min(browser.execute_script(script))
+
+
 def accessibility_faults(browser):
     """The rules of axe-core that the page breaks, each with the first element that breaks it."""
     if not AXE.exists():

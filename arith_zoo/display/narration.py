@@ -65,7 +65,9 @@ def told_job(sheet: Sheet, writes: Sequence[Write]) -> Job | None:
 
 def sentence(sheet: Sheet, writes: Sequence[Write], before: Moment) -> str:
     """The words for one step. No sentence but the first opens with a digit, which would run into the one before."""
-    wrong = [write for write in writes if write.is_wrong]
+    after = before.after(writes)
+    # A cell is judged as it stands after the step, since the network may have written it early or late.
+    wrong = [write for write in writes if after.is_wrong(write.place)]
     first = next((write for write in wrong if write.due != BLANK), wrong[0] if wrong else None)
     if all(write.digit in (BLANK, before.board[write.place]) for write in writes):
         stuck = "The network is stuck: it writes nothing more"
@@ -74,15 +76,14 @@ def sentence(sheet: Sheet, writes: Sequence[Write], before: Moment) -> str:
         return f"{stuck}."
 
     job, job_count = told_job(sheet, writes), len(due_jobs(sheet, writes))
-    parts = [_job_sentence(sheet, job, before, before.after(writes))] if job else []
+    parts = [_job_sentence(sheet, job, before, after)] if job else []
     if job_count > 1:
         parts.append(f"This is one of {job_count} cells that work at once.")
     if first:
         is_inherited = job and any(before.is_wrong(place) for place in job.reads)
         cause = "An earlier mistake carries on" if is_inherited else "Mistake"
-        parts.append(
-            f"{cause} in the {sheet.role(first.place)}: wrote {_text(first.digit)}, should be {_text(first.due)}."
-        )
+        digit, due = _text(after.board[first.place]), _text(after.right[first.place])
+        parts.append(f"{cause} in the {sheet.role(first.place)}: wrote {digit}, should be {due}.")
     if len(wrong) > 1:
         parts.append(f"In all, {len(wrong)} digits of this step are wrong.")
     return " ".join(parts)
@@ -93,7 +94,8 @@ def _job_sentence(sheet: Sheet, job: Job, before: Moment, after: Moment) -> str:
     if BLANK in read:
         return "A digit that this step needs is missing."
     if job.sentence:
-        return str(work_out(job.sentence, read + [int(after.board[place]) for place in job.writes], sheet.base))
+        others = [int(after.board[place]) for place in job.writes] + [int(before.board[place]) for place in job.about]
+        return str(work_out(job.sentence, read + others, sheet.base))
     written = (f"{_text(after.right[place])} in the {sheet.role(place)}" for place in job.writes)
     return f"Read {', '.join(map(_text, read)) or 'nothing'}: write {', '.join(written)}."
 

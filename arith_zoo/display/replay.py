@@ -57,11 +57,15 @@ class Replay:
     ) -> "Replay":
         """The replay of the first problem of `trace`. `steps` gives what each step wrote, and how confidently."""
         opening, found = _as_lines(trace.before(0)[0]), []
+        board = opening.copy()
         # A network that stops early still owes the written method's remaining steps.
         nothing = np.full_like(trace.board[0], BLANK), None
         for step, (frame, _) in enumerate(zip_longest(steps, range(trace.steps))):
             written, confidence = frame or nothing
             writes = _writes(written, trace.written(step)[0], confidence)
+            # To write a digit again where it already stands changes nothing, and so is no mistake.
+            writes = [write for write in writes if write.due != BLANK or write.digit != board[write.place]]
+            np.copyto(board, _as_lines(written), where=_as_lines(written) != BLANK)
             reads = sorted({place for job in due_jobs(sheet, writes) for place in job.reads})
             told = told_job(sheet, writes)
             found.append(Step(writes, reads, told.writes if told else ()))

@@ -22,12 +22,15 @@ class Lesson(NamedTuple):
     seconds: int
     """How long the replay takes."""
     problem: str
-    """What the half-trained network is given, until the reader types something else."""
+    """What the half-trained network is given, until the reader types something else.
+
+    It is chosen to be wrong until the network has found carrying, and right from then on. Many sums are not.
+    """
 
 
 RECORDED = {
-    "scan.add": Lesson("Addition", rounds_between=1, seconds=60, problem="478 + 365"),
-    "scan.multiply": Lesson("Multiplication", rounds_between=2, seconds=180, problem="87 × 46"),
+    "scan.add": Lesson("Addition", rounds_between=1, seconds=60, problem="286 + 618"),
+    "scan.multiply": Lesson("Multiplication", rounds_between=2, seconds=180, problem="761 × 94"),
 }
 RECORDINGS = Path(__file__).parent / "recordings"
 

@@ -58,9 +58,11 @@ class Job:
     reads: Sequence[Place]
     writes: Sequence[Place]
     sentence: Term = ""
-    """What is said about the job: a formula over the cells that it reads, followed by the cells that it wrote."""
+    """What is said about the job: a formula over the cells that it reads, that it wrote, and that it is `about`."""
     rules: Sequence[Term] = ()
     """The written method's digit for each of `writes`. The playground marks mistakes by them."""
+    about: Sequence[Place] = ()
+    """Cells that the sentence names, although the job does not read them."""
 
 
 @dataclass(frozen=True)
@@ -122,10 +124,9 @@ class Pattern:
             top = index * len(self.blank.roles)
             for line in row.lines:
                 spots = [_spot_at(line.spots[group], top, column) for column, group in enumerate(groups)]
-                about = [(top + down, column % len(groups)) for down, column in line.about]
-                lines.append(replace(line, spots=spots, about=about))
+                lines.append(replace(line, spots=spots, about=_in_row(line.about, top, len(groups))))
             for column, group in enumerate(groups):
-                jobs += [_job_at(job, top, column) for job in row.jobs[group]]
+                jobs += [_job_at(job, top, column, len(groups)) for job in row.jobs[group]]
         return replace(self.blank, lines=[*_quotient_line(lines, self.blank.quotient_label), *lines], jobs=jobs)
 
 
@@ -144,7 +145,11 @@ def _spot_at(spot: Spot | None, top: int, column: int) -> Spot | None:
     return spot and replace(spot, place=_moved(spot.place, top, column), corner=_spot_at(spot.corner, top, column))
 
 
-def _job_at(job: Job, top: int, column: int) -> Job:
+def _in_row(about: Sequence[Place], top: int, width: int) -> list[Place]:
+    return [(top + down, column % width) for down, column in about]
+
+
+def _job_at(job: Job, top: int, column: int, width: int) -> Job:
     reads = [_moved(place, top, column) for place in job.reads]
     writes = [_moved(place, top, column) for place in job.writes]
-    return replace(job, reads=reads, writes=writes)
+    return replace(job, reads=reads, writes=writes, about=_in_row(job.about, top, width))

@@ -35,7 +35,15 @@ def _spot(layout: Layout, cell: Cell, channel: str, style: str = "", corner: Spo
     return Spot(_place(layout, channel), f"{style} answer" if channel in cell.answer else style, corner=corner)
 
 
-def _pattern(layout: Layout, blank: Sheet, lines: _LinesOfRow, sentences: Mapping[str, Term]) -> Pattern:
+def _pattern(
+    layout: Layout,
+    blank: Sheet,
+    lines: _LinesOfRow,
+    sentences: Mapping[str, Term],
+    about: Mapping[str, Sequence[Place]] | None = None,
+) -> Pattern:
+    """`sentences`, and the further cells that they are `about`, are listed by the name of a cell's step."""
+
     def jobs(cell: Cell) -> list[Job]:
         reads = [_place(layout, channel, *offset) for offset, channel in cell.reads]
         writes = [_place(layout, channel) for channel in cell.writes]
@@ -43,7 +51,8 @@ def _pattern(layout: Layout, blank: Sheet, lines: _LinesOfRow, sentences: Mappin
             return []
         if not sentences:
             return [Job(reads, writes)]
-        return [Job(reads, writes, sentences[cell.step], cell.rule(*values(len(reads))))]
+        rules = cell.rule(*values(len(reads)))
+        return [Job(reads, writes, sentences[cell.step], rules, (about or {}).get(cell.step, ()))]
 
     bands = [
         [PatternRow(lines(band, row, cells), list(map(jobs, cells))) for row, cells in enumerate(rows)]
@@ -126,6 +135,8 @@ def _multiplication(layout: Layout, base: int) -> Pattern:
 
 
 def _division(layout: Layout, base: int) -> Pattern:
+    digit_of_a = _place(layout, "rest", down=-1, right=-1)
+
     def lines(band: int, row: int, cells: Sequence[Cell]) -> list[Line]:
         """A try takes two rows of the board, and is drawn with the second."""
         middle, count = cells[1:-1], _place(layout, "count")
@@ -134,7 +145,7 @@ def _division(layout: Layout, base: int) -> Pattern:
         if not row:
             spots = [None, *[Spot(_place(layout, "rest"))] * 2, Spot(count, "apart")]
             heading = say("Bring down {}", value(0))
-            return [Line("start", spots, [_place(layout, "rest", down=-1, right=-1)], heading)]
+            return [Line("start", spots, [digit_of_a], heading)]
         if row % 2:
             return []
         rest = Spot(_place(layout, "rest"), corner=Spot(_place(layout, "borrow", down=-1), "carry"))
@@ -150,7 +161,8 @@ def _division(layout: Layout, base: int) -> Pattern:
     first, b, borrow, fits = values(4)
     stays = say("b does not fit, so the {} stays.", first)
     sentences = {
-        "bring down": say("Bring the {} down, one place to the left of where it stood.", first),
+        # This job reads two cells and writes two, so the digit of a that it is about is its fifth value.
+        "bring down": say("To bring the {} down, each digit moves down and one place to the left.", value(4)),
         "compare": say(
             "Compare: {} − {} − {} {}.", first, b, borrow, pick(first < b + borrow, "needs no borrow", "needs a borrow")
         ),
@@ -170,4 +182,4 @@ def _division(layout: Layout, base: int) -> Pattern:
         "The right column is the count. Each group's last count is a digit of the quotient.",
         "What is left at the very end is the remainder.",
     )
-    return _pattern(layout, blank, lines, sentences)
+    return _pattern(layout, blank, lines, sentences, about={"bring down": [digit_of_a]})

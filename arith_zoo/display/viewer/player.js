@@ -7,7 +7,10 @@ const PLAYER_PARTS = `
   <button class="back" type="button">Back</button>
   <button class="play" type="button">Play</button>
   <button class="forward" type="button">Step</button>
-  <input class="slider" type="range" min="0" max="0" value="0" aria-label="Steps taken" autocomplete="off">
+  <span class="track">
+    <input class="slider" type="range" min="0" max="0" value="0" aria-label="Steps taken" autocomplete="off">
+    <button class="mark" type="button" hidden></button>
+  </span>
   <select class="speed" aria-label="Speed" autocomplete="off">
     <option value="0.4">Slow</option>
     <option value="1" selected>Normal</option>
@@ -16,8 +19,10 @@ const PLAYER_PARTS = `
   </select>`;
 
 class Player {
-  constructor(label) {
+  // `onMove` is called whenever a position has been shown.
+  constructor(label, onMove = () => {}) {
     this.root = Object.assign(element("div", "player"), { innerHTML: PLAYER_PARTS, role: "group", ariaLabel: label });
+    this.onMove = onMove;
     this.views = [];
     this.position = 0;
     this.millisecondsAStep = 1200;
@@ -44,6 +49,12 @@ class Player {
     this.go(position);
   }
 
+  // Puts a label under the slider, which leads to `position`. A position of -1 takes the label away.
+  mark(position, text) {
+    Object.assign(this.#part("mark"), { textContent: text, hidden: position < 0, onclick: () => this.go(position) });
+    this.#part("mark").style.setProperty("--share", position / this.length);
+  }
+
   go(position) {
     this.pause();
     this.#show(position);
@@ -53,6 +64,7 @@ class Player {
     this.position = Math.max(0, Math.min(position, this.length));
     this.#part("slider").value = this.position;
     for (const view of this.views) view.show(this.position);
+    this.onMove();
   }
 
   play() {

@@ -1,9 +1,9 @@
 // Keeping the work in sight: the size of the cells, and the scrolling of the paper that holds them.
 /* exported fitCells, followWork */
 
-const LARGEST_CELL = 38;
-// A digit and a carry can still be read side by side.
-const SMALLEST_CELL = 14;
+const LARGEST_CELL = 44;
+// These have just room for a digit, and for a digit with another in its corner.
+const [SMALLEST_CELL, SMALLEST_CORNERED_CELL] = [14, 20];
 const SCROLLING_CELL = 26;
 const MOST_CELLS_MEASURED = 24;
 
@@ -16,11 +16,12 @@ function fitCells(paper, table) {
   const wide = sizeAcross(paper.clientWidth);
   const isSquarish = rows < 2 * table.columns;
   const choices = [(whole >= SCROLLING_CELL || isSquarish) && whole, Math.min(wide, SCROLLING_CELL), SCROLLING_CELL];
+  const smallest = table.hasCorners ? SMALLEST_CORNERED_CELL : SMALLEST_CELL;
   // Thousands of small cells are hard to read, and slow to paint.
-  const size = table.isVast ? SCROLLING_CELL : choices.find((choice) => choice >= SMALLEST_CELL);
+  const size = table.isVast ? SCROLLING_CELL : choices.find((choice) => choice >= smallest);
   table.root.style.setProperty("--cell", `${size}px`);
-  table.root.classList.toggle("large", size >= 32);
-  table.root.classList.toggle("tiny", size < 22);
+  table.root.classList.toggle("large", size >= 37);
+  table.root.classList.toggle("tiny", size < SCROLLING_CELL);
 }
 
 function boxAround(cells) {

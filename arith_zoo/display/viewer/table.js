@@ -10,8 +10,8 @@ function element(tag, className = "", text = "") {
 }
 
 // Rounded down, so that 100% is never shown for less.
-function percent(share) {
-  return `${Math.floor(share * 1000) / 10}%`;
+function percent(share, decimals = 1) {
+  return `${Math.floor(share * 10 ** (2 + decimals)) / 10 ** decimals}%`;
 }
 
 // `about` is the values of the cells that the spot's line is about. The first may choose among lists of symbols.
@@ -46,10 +46,8 @@ class SheetTable {
     this.labelWidth = Math.ceil(Math.max(...[...labels].map((label) => ruler.measureText(label).width))) + 10;
     this.root.style.setProperty("--label", `${this.labelWidth}px`);
     this.root.style.setProperty("--columns", this.columns);
-    this.root.classList.toggle(
-      "cornered",
-      lines.some((line) => line.spots.some((spot) => spot?.corner)),
-    );
+    this.hasCorners = lines.some((line) => line.spots.some((spot) => spot?.corner));
+    this.root.classList.toggle("cornered", this.hasCorners);
     this.isVast = this.drawnBy.size > MOST_CELLS_ALWAYS_DRAWN;
     this.root.classList.toggle("vast", this.isVast);
   }
@@ -133,7 +131,7 @@ class SheetTable {
       Object.assign(cell, { drawn, className: filled.marks });
       cell.replaceChildren(element("span", filled.text.length > 1 ? "word" : "", filled.text));
       if (corner) cell.prepend(element("sup", corner.marks, corner.text));
-      if (filled.confidence !== null) cell.append(element("small", "", percent(filled.confidence)));
+      if (filled.confidence !== null) cell.append(element("small", "", percent(filled.confidence, 0)));
     }
     return { ...filled, isWorked: filled.isWorked || Boolean(corner?.isWorked) };
   }
@@ -152,6 +150,7 @@ class SheetTable {
     if (moment.told.has(key)) marks += " told";
     if (isChanged) marks += " changed";
     if (isShown && moment.spoiled.has(key)) marks += " spoiled";
+    if (isShown && moment.mended.has(key)) marks += " mended";
     if (isWrong) marks += " wrong";
     if (key === moment.firstWrong) marks += " first-wrong";
     return {

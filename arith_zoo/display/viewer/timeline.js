@@ -1,7 +1,7 @@
 // A replay's boards after any number of steps, and the steps that are worth a stop.
 // A write is a list of a line, a column, the network's digit, the digit that was due, and the network's confidence.
 /* global BLANK, workOut */
-/* exported Timeline, cellAt, placeKey, takeStep */
+/* exported Timeline, cellAt, changesNothing, placeKey, takeStep */
 
 function cellAt(board, [line, column]) {
   return board[line][column];
@@ -19,6 +19,10 @@ function takeStep(board, right, writes) {
   }
 }
 
+function changesNothing(board, writes) {
+  return writes.every((write) => [BLANK, cellAt(board, write)].includes(write[2]));
+}
+
 function isWrongWrite([, , digit, due]) {
   return digit !== due;
 }
@@ -28,6 +32,7 @@ class Timeline {
     this.replay = replay;
     this.changed = new Set((replay.changed ?? []).map(placeKey));
     this.spoiled = new Set((replay.spoiled ?? []).map(placeKey));
+    this.mended = new Set((replay.mended ?? []).map(placeKey));
     this.finished = this.boardsAfter(replay.steps.length).board;
     const step = replay.steps.findIndex(({ writes }) => writes.some(isWrongWrite));
     const wrong = replay.steps[step]?.writes.filter(isWrongWrite);
@@ -53,7 +58,7 @@ class Timeline {
     // How many steps are ever shown as taken.
     this.end = steps.length;
     for (const [index, step] of steps.entries()) {
-      const isStuck = step.writes.every((write) => [BLANK, cellAt(board, write)].includes(write[2]));
+      const isStuck = changesNothing(board, step.writes);
       if (!isStuck && this.#isOnPadding(step, zeros)) this.paddingSteps++;
       else this.stops.push(index);
       if (isStuck) {
@@ -91,7 +96,7 @@ class Timeline {
   #isOnPadding({ writes, reads }, { letters, leading, written }) {
     const isIdle = (write) => {
       const key = placeKey(write);
-      const isMarked = isWrongWrite(write) || this.changed.has(key) || this.spoiled.has(key);
+      const isMarked = isWrongWrite(write) || [this.changed, this.spoiled, this.mended].some((keys) => keys.has(key));
       return !isMarked && (letters.has(key) || (write[2] === 0 && !written.has(key)));
     };
     if (!writes.every(isIdle)) return false;

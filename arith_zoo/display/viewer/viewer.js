@@ -16,6 +16,7 @@ const VIEWER_PARTS = `
     <p class="legend">
       <span class="written">written</span> <span class="read">read</span> <span class="answer">answer</span>
       <span class="wrong">wrong</span> <span class="changed">changed</span> <span class="spoiled">spoiled</span>
+      <span class="mended">mended</span>
       <label><input class="every-cell" type="checkbox" autocomplete="off"> every cell</label>
     </p>
     <details class="key"><summary>Key</summary><ul></ul></details>
@@ -62,8 +63,11 @@ class Viewer {
     Object.assign(this.part("verdict"), { textContent: replay.verdict, className: `verdict is-${replay.outcome}` });
     this.part("lesson").textContent = replay.lesson ?? "";
     this.part("mistake").hidden = !this.timeline.mistake;
-    this.part("legend .changed").hidden = !this.timeline.changed.size;
-    this.part("legend .spoiled").hidden = !this.timeline.spoiled.size;
+    for (const mark of ["changed", "spoiled", "mended"]) {
+      this.part(`legend .${mark}`).hidden = !this.timeline[mark].size;
+    }
+    // Without a law, nobody can say that a cell is the worse for a change.
+    this.part("legend .spoiled").textContent = replay.outcome === "unjudged" ? "different" : "spoiled";
     const key = [replay.sheet.summary, ...replay.sheet.key, ...GENERAL_KEY].filter(Boolean);
     this.part("key ul").replaceChildren(...key.map((text) => element("li", "", text)));
     this.#layOut();
@@ -112,7 +116,7 @@ class Viewer {
 
   #momentAt(position) {
     const { steps } = this.replay;
-    const { changed, spoiled, mistake, end } = this.timeline;
+    const { changed, spoiled, mended, mistake, end } = this.timeline;
     const index = this.stops[position - 1] ?? -1;
     const taken = position === this.length ? end : index + 1;
     const { writes, reads, told } = steps[index] ?? { writes: [], reads: [], told: [] };
@@ -127,6 +131,7 @@ class Viewer {
       firstWrong: taken > mistake?.step ? mistake.key : null,
       changed,
       spoiled,
+      mended,
     };
   }
 

@@ -54,7 +54,7 @@ class Lettering:
         by_row = {row: self._listed(row) for row in self._identity.row_digits(self._scan)}
         if len(set(by_row.values())) == 1:
             return [introduction, *set(by_row.values())]
-        return [introduction, *(f"Where {row_name} = {digit_text(row)}: {listed}" for row, listed in by_row.items())]
+        return [introduction, *(f"Where {row_name} is {digit_text(row)}: {listed}" for row, listed in by_row.items())]
 
     def _listed(self, row: int) -> str:
         meanings = zip(self.later[row], self.letters, strict=True)

@@ -95,7 +95,7 @@ def pattern(scan: Scan, table: Table, claim: Claim | None) -> Pattern:
     summary = (
         f"One cell runs from {_direction(scan)}, and passes the next a letter. It invented what each letter means."
     )
-    introduction, *meanings = lettering.key("trial" if scan.wiring.trials else scan.wiring.rows)
+    introduction, *meanings = lettering.key("the trial" if scan.wiring.trials else f"{scan.wiring.rows}'s digit")
     roles = ["trial" if scan.wiring.trials else "digit", "message", "digit", "digit", "digit"]
     key, kept = [introduction, _reading(scan), *meanings], "kept" if scan.wiring.reads_earlier_rows else "quotient"
     blank = Sheet(lettering.base, roles, [], [], summary, key, symbols, kept)
@@ -112,7 +112,7 @@ def _lines(scan: Scan, lettering: Lettering, *, is_last: bool) -> list[Line]:
         meaning = Spot((MESSAGE, 0), symbols="first meaning" if group.opens else "meaning")
         return Spot((MESSAGE, 0), "letter", "message", meaning if lettering.word else None)
 
-    heading = say("{} = {}", wiring.rows, first_digit) if wiring.rows and not wiring.trials else ""
+    heading = say("{}'s digit is {}", wiring.rows, first_digit) if wiring.rows and not wiring.trials else ""
     lines = [
         Line("message", list(map(message, groups)), [(ROW, 0)], heading, corners=lettering.word),
         Line(x_name, [Spot((X, 0), symbols="x")] * len(groups)),

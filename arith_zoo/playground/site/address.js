@@ -1,7 +1,8 @@
-// The page's address holds the problem, the networks and the reader's changes. All that is shown follows from it.
+// The page's address holds the problem, the networks, the reader's changes and the step. All else follows from it.
 // A change to a cell names its board (0 or 1), its place and the new digit. A change to the problem names the operand,
 // the power, the base and the digit that stood there before, so that it can be undone.
-/* exported readAddress, writeAddress */
+/* global addressFields */
+/* exported FIRST_PROBLEM, readAddress, writeAddress */
 
 const FIRST_PROBLEM = "2873 × 1946";
 const CHANGE = /^(?:([01])\.(\d{1,5})\.(\d{1,4})|([ab])\.(\d{1,4})\.([2-9]|1[0-6]))\.(\d{1,2})$/;
@@ -17,15 +18,15 @@ function changeText({ side, place, operand, power, base, digit }) {
   return (operand ? [operand, power, base, digit] : [side, ...place, digit]).join(".");
 }
 
-// `network` is empty until the reader has chosen one.
+// `network` is empty until the reader has chosen one, and `step` is null until the reader has moved.
 function readAddress() {
-  // In a query a plus sign means a space, and in a sum that is typed into the address it does not.
-  const given = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  const given = addressFields();
   return {
     problem: given.get("problem") ?? FIRST_PROBLEM,
     network: given.get("network") ?? "",
     beside: given.get("beside") ?? "",
     changes: (given.get("changes") ?? "").split("_").map(readChange).filter(Boolean),
+    step: /^\d+$/.test(given.get("step")) ? Number(given.get("step")) : null,
   };
 }
 

@@ -2,15 +2,23 @@
 /* global element */
 /* exported cellTable, colourByCarry */
 
-// A letter with no clear meaning stays grey.
+// A letter with no clear meaning has no colour of its own.
 function colourByCarry(node, carry) {
   node.style.setProperty("--carry-colour", carry < 0 ? "#d8dee4" : `hsl(${(150 + 251 * carry) % 360} 70% 82%)`);
   return node;
 }
 
+function markOf({ arises, digit, due, passedCarry, dueCarry }) {
+  if (!arises) return "unused";
+  if (due === null) return "unjudged";
+  if (digit !== due) return "not-due";
+  return passedCarry < 0 || passedCarry === dueCarry ? "is-due" : "wrong-letter";
+}
+
 function entryCell(snapshot, a, b, letter) {
-  const { digit, due, passed, passedCarry, sureness } = snapshot.entry(a, b, letter);
-  const cell = element("td", due === null ? "unjudged" : digit === due ? "is-due" : "not-due", String(digit));
+  const entry = snapshot.entry(a, b, letter);
+  const { digit, passed, passedCarry, sureness } = entry;
+  const cell = element("td", markOf(entry), String(digit));
   cell.append(element("sub", "", snapshot.letters[passed]));
   cell.style.setProperty("--sureness", `${sureness}%`);
   return colourByCarry(cell, passedCarry);
@@ -24,9 +32,14 @@ function cellTable(snapshot, letter, sign) {
   for (const b of digits) {
     table.insertRow().append(header(b, "row"), ...digits.map((a) => entryCell(snapshot, a, b, letter)));
   }
-  table.createCaption().textContent =
-    `On two digits and the letter ${snapshot.letters[letter]}, it writes the large digit and passes on the small ` +
-    "letter. A square fills as the network grows sure of a right digit, in the colour of the letter's meaning. " +
-    "Wrong digits are red.";
+  const name = snapshot.letters[letter];
+  const caption = [
+    `On two digits and the letter ${name}, it writes the large digit and passes on the small letter.`,
+    "A square fills as the network grows sure of a right digit, in the colour of the letter's meaning.",
+    "Wrong digits and letters are red.",
+    table.querySelector(".unjudged") && `Where ${name} has no clear meaning yet, squares stay white.`,
+    table.querySelector(".unused") && `Grey, striped squares do not count: it reads ${name} there seldom or never.`,
+  ];
+  table.createCaption().textContent = caption.filter(Boolean).join(" ");
   return table;
 }

@@ -2,7 +2,7 @@
 /* global element */
 /* exported accuracyChart */
 
-const CHART = { width: 240, height: 130, left: 34, right: 232, top: 8, bottom: 110 };
+const CHART = { width: 240, height: 130, left: 42, right: 232, top: 8, bottom: 110 };
 
 function svgElement(tag, attributes, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);

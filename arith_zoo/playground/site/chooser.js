@@ -1,6 +1,6 @@
 // The small dialog in which a reader picks a new value for a cell. Escape, or a click outside it, closes it.
 /* global element */
-/* exported openChooser */
+/* exported closeChooser, openChooser */
 
 const CHOOSER_GAP = 6;
 
@@ -39,8 +39,8 @@ function onChooserKey(dialog, event) {
   else typed[0].click();
 }
 
-// Each of `groups` has a title and choices. With none, the dialog says that the cell is empty.
-function openChooser(cell, groups) {
+// Each of `groups` has a title and choices. With none, the dialog says `whyEmpty`.
+function openChooser(cell, groups, whyEmpty) {
   const dialog = Object.assign(element("dialog", "chooser"), { ariaLabel: "Change a cell" });
   const content = dialog.appendChild(element("div"));
   for (const { title, choices } of groups) {
@@ -49,7 +49,7 @@ function openChooser(cell, groups) {
     content.appendChild(element("fieldset")).append(element("legend", "", title), ...buttons);
     if (objections.size) content.append(element("p", "", `Some digits are ruled out. ${[...objections].join(" ")}`));
   }
-  if (!groups.length) content.append(element("p", "", "This cell is still empty. Step on until it is written."));
+  if (!groups.length) content.append(element("p", "", whyEmpty));
   content.append(Object.assign(element("button", "close", "Close"), { type: "button", onclick: () => dialog.close() }));
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   dialog.onkeydown = (event) => onChooserKey(dialog, event);
@@ -57,4 +57,8 @@ function openChooser(cell, groups) {
   document.body.appendChild(dialog).showModal();
   placeBeside(dialog, cell);
   dialog.querySelector("[aria-pressed=true]:enabled")?.focus();
+}
+
+function closeChooser() {
+  document.querySelector(".chooser")?.close();
 }

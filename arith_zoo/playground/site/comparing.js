@@ -56,5 +56,8 @@ function compare(sides) {
     const { labels, opening, sheet } = work.engine;
     return JSON.stringify([labels, opening, sheet.summary, listed.engine === "scan" && listed.name]);
   });
-  return first === second ? compareSteps(sides) : compareAnswers(sides);
+  const parting = first === second ? compareSteps(sides) : compareAnswers(sides);
+  const changed = ["first", "second"].filter((_, index) => sides[index].work.held.size);
+  if (changed.length) parting.text = `You changed the work of the ${changed.join(" and the ")}. ${parting.text}`;
+  return parting;
 }

@@ -30,7 +30,7 @@ function fillForm(choice, listed) {
 // A network that was chosen for another operation gives way to one of its kind.
 function followProblem(name, problem) {
   const listed = listedAs(name);
-  if (typeof problem === "string" || (listed && isAskedBy(listed, problem))) return name;
+  if (!problem || (listed && isAskedBy(listed, problem))) return name;
   return listed ? (pickFor(problem, listed)?.name ?? name) : "";
 }
 
@@ -48,7 +48,7 @@ function afterTyping() {
 function afterChoosing() {
   const [listed, typed] = [listedAs(field("network").value), field("problem").value];
   const problem = parseProblem(typed);
-  const text = typeof problem !== "string" && isAskedBy(listed, problem) ? typed : exampleFor(listed);
+  const text = problem && isAskedBy(listed, problem) ? typed : exampleFor(listed);
   const beside = listedAs(followProblem(readAddress().beside, parseProblem(text)));
   return {
     problem: text,
@@ -81,6 +81,6 @@ function listenToForm(choose) {
     event.preventDefault();
     // The arrow keys then step, and a phone puts its keyboard away.
     focusStep();
-    choose(afterTyping());
+    choose({ ...afterTyping(), changes: [] });
   };
 }

@@ -66,7 +66,9 @@ class GridEngine {
       if (this.hasSettled) return;
       yield changed.flat();
       changesLeft -= changed.length;
-      const around = changed.flatMap(([{ place }]) => this.#window(Math.floor(place[0] / channels), place[1]));
+      // The reader may have filled in a cell that the rule left empty.
+      const touched = [...changed.map(([write]) => write), ...held.values()];
+      const around = touched.flatMap(({ place }) => this.#window(Math.floor(place[0] / channels), place[1]));
       awake = [...new Set(around.filter(Boolean).map(([row, column]) => row * this.width + column))];
     }
   }

@@ -1,14 +1,17 @@
-// The page that replays a training run. Its address names the lesson.
-/* global Attempt, CATALOGUE, Player, SIGNS, accuracyChart, cellTable, element, field, lettersTable, listedAs, loadRun,
-   story, whileBusy */
+// The page that replays a training run. Its address names the lesson, the round, the sum and the chosen letter.
+/* global Attempt, CATALOGUE, Player, SIGNS, accuracyChart, addressFields, cellTable, element, field, lettersTable,
+   listedAs, loadRun, momentOfCarrying, noteInAddress, story, whileBusy */
 
+const STILL_WRONG = "It can carry by now, but this sum meets an entry of its table that is still wrong.";
 const timePlayer = new Player("Rounds of training");
 const attempt = new Attempt(field("attempt"));
 
 // A view for the player, whose positions are the snapshots.
 class RunView {
-  constructor(lesson, snapshots) {
-    Object.assign(this, { snapshots, listed: listedAs(lesson.name), problem: lesson.problem, letter: 0 });
+  constructor(lesson, snapshots, problem, letterName) {
+    Object.assign(this, { lesson, snapshots, problem, listed: listedAs(lesson.name) });
+    this.letter = Math.max(0, snapshots[0].letters.indexOf(letterName));
+    this.moment = momentOfCarrying(snapshots);
     this.sign = SIGNS[this.listed.operation][0];
     this.length = snapshots.length - 1;
   }
@@ -25,7 +28,12 @@ class RunView {
       lettersTable(snapshots, index, this.letter, (letter) => this.#chooseLetter(letter)),
     );
     field("cell-table").replaceChildren(cellTable(snapshot, this.letter, sign));
-    attempt.show(this.listed, snapshot, this.problem);
+    attempt.show(this.listed, snapshot, this.problem, index >= this.moment ? STILL_WRONG : "");
+    noteInAddress({
+      round: snapshot.round || null,
+      problem: this.problem === this.lesson.problem ? null : this.problem,
+      letter: this.letter ? snapshot.letters[this.letter] : null,
+    });
   }
 
   #chooseLetter(letter) {
@@ -37,9 +45,10 @@ class RunView {
 }
 
 function showLesson() {
-  const name = new URLSearchParams(location.hash.slice(1)).get("lesson");
-  const lesson = CATALOGUE.lessons.find((listed) => listed.name === name) ?? CATALOGUE.lessons[0];
-  [field("lesson").value, field("problem").value] = [lesson.name, lesson.problem];
+  const given = addressFields();
+  const lesson = CATALOGUE.lessons.find(({ name }) => name === given.get("lesson")) ?? CATALOGUE.lessons[0];
+  const problem = given.get("problem") ?? lesson.problem;
+  [field("lesson").value, field("problem").value] = [lesson.name, problem];
   timePlayer.pause();
   whileBusy("Loading the recording…", async (isLatest) => {
     const snapshots = await loadRun(lesson).catch(() => null);
@@ -48,7 +57,10 @@ function showLesson() {
     field("story").textContent =
       `The file ${lesson.file} did not load. Check the connection, and that the whole folder was copied.`;
     timePlayer.millisecondsAStep = (1000 * lesson.seconds) / (snapshots?.length ?? 1);
-    timePlayer.drive(snapshots ? [new RunView(lesson, snapshots)] : [], 0);
+    const view = snapshots && new RunView(lesson, snapshots, problem, given.get("letter"));
+    const index = snapshots?.findLastIndex(({ round }) => round <= Number(given.get("round")));
+    timePlayer.drive(view ? [view] : [], index ?? 0);
+    timePlayer.mark(view?.moment ?? -1, "finds carrying");
   });
 }
 

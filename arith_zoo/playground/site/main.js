@@ -1,15 +1,47 @@
 // The page on which a network works a problem. It shows what its address says.
-/* global Player, Side, compare, element, failuresOf, field, fillForm, listedAs, listenToForm, loadNetwork,
-   parseProblem, pickFor, problemText, readAddress, refusal, takes, whileBusy, withDigit, writeAddress */
+/* global FIRST_PROBLEM, Player, Side, closeChooser, compare, element, exampleFor, failuresOf, field, fillForm,
+   listedAs, listenToForm, loadNetwork, misreading, noteInAddress, parseProblem, pickFor, problemText, readAddress,
+   refusal, takes, whileBusy, withDigit, writeAddress */
 
 const KEYS = ["network", "beside"];
-const player = new Player("Steps");
+const LEFT_BEHIND = "Your change was to another network's work. Your browser's Back button returns to it.";
+const player = new Player("Steps", noteStep);
 // For each of the one or two chosen networks: its `Side`, or an element that says why it has none.
 let sides = [];
 
+// A link with changes opens on the finished board, and any other on the opening one, unless it names a step.
+function usualPosition({ changes }) {
+  return changes.length ? Infinity : 0;
+}
+
+function noteStep() {
+  const isUsual = player.position === Math.min(usualPosition(readAddress()), player.length);
+  noteInAddress({ step: isUsual ? null : player.position });
+}
+
+// The same step, or the end if the reader is there.
+function presentPosition() {
+  return player.position && player.position === player.length ? Infinity : player.position;
+}
+
+function namesIn({ network, beside }) {
+  return beside ? [network, beside] : [network];
+}
+
+// The network of each board. It is undefined where there is none of that name, or none to pick.
+function networksIn(choice) {
+  const problem = parseProblem(choice.problem);
+  return namesIn(choice).map((name) => (name ? listedAs(name) : problem && pickFor(problem)) ?? undefined);
+}
+
+// The reader's changes stay as long as the problem does, except those to the cells of a network that is replaced.
 function choose(changed) {
-  writeAddress({ ...readAddress(), changes: [], ...changed });
-  show();
+  const before = readAddress();
+  const after = { ...before, ...changed };
+  const changes = after.problem === before.problem ? after.changes : [];
+  const kept = changes.filter(({ operand, side }) => operand || networksIn(before)[side] === networksIn(after)[side]);
+  writeAddress({ ...after, changes: kept });
+  show(kept.length ? presentPosition() : 0, kept.length < changes.length ? LEFT_BEHIND : "");
 }
 
 function offer(text, changed) {
@@ -23,13 +55,13 @@ function revise(changes, problem = null) {
   const shown = field("network").value;
   if (problem && pickFor(problem)?.name !== shown) choice.network = shown;
   writeAddress(choice);
-  show(player.position && player.position === player.length ? Infinity : player.position);
+  show(presentPosition());
 }
 
 function undo() {
   const choice = readAddress();
   const [last, problem] = [choice.changes.pop(), parseProblem(choice.problem)];
-  revise(choice.changes, problem[last.operand] === undefined ? null : withDigit(problem, last));
+  revise(choice.changes, problem?.[last.operand] === undefined ? null : withDigit(problem, last));
 }
 
 // What a reader can ask of the board at `index`.
@@ -74,13 +106,14 @@ function loadSides(problem, changes) {
   );
 }
 
-function showParting(boards) {
+function showParting(boards, notice) {
   const { text, position } = boards.length === 2 ? compare(boards) : { text: "" };
   const button = Object.assign(element("button", "", "Go there"), {
     type: "button",
     onclick: () => player.go(position),
   });
-  field("parting").replaceChildren(...(text ? [`${text} `] : []), ...(position ? [button] : []));
+  const said = [notice, text].filter(Boolean).map((sentence) => `${sentence} `);
+  field("parting").replaceChildren(...said, ...(position ? [button] : []));
 }
 
 async function failureOffers(chosen) {
@@ -95,7 +128,7 @@ async function failureOffers(chosen) {
   return offers.flat();
 }
 
-function showBoards(problem, changes, found, position) {
+function showBoards(problem, changes, found, position, notice) {
   const isSameBoard = found.length === sides.length && found.every((side, index) => side === sides[index]);
   sides = found;
   loadSides(problem, changes);
@@ -104,28 +137,28 @@ function showBoards(problem, changes, found, position) {
     sides.forEach((side, index) => field("boards").children[index].append(side.viewer?.root ?? side));
   }
   const boards = sides.filter((side) => side instanceof Side);
-  showParting(boards);
+  showParting(boards, notice);
   const viewers = boards.map(({ viewer }) => viewer);
   player.drive(viewers, position);
   return boards;
 }
 
-// Without a `position`, a link with changes opens on the finished board, and any other on the opening one.
-function show(position = null) {
+// Without a `position`, the address says which step is shown. `notice` is said above the boards.
+function show(position = null, notice = "") {
   const choice = readAddress();
   const problem = parseProblem(choice.problem);
-  const isProblem = typeof problem !== "string";
-  const names = choice.beside ? [choice.network, choice.beside] : [choice.network];
-  const chosen = names.map((name) => (name ? listedAs(name) : isProblem && pickFor(problem)) || undefined);
+  const chosen = networksIn(choice);
+  position ??= choice.step ?? usualPosition(choice);
+  closeChooser();
   fillForm(choice, chosen[0]);
   player.pause();
   whileBusy("Loading the network and working the problem…", async (isLatest) => {
-    const found = isProblem
-      ? await Promise.all(names.map((name, index) => sideFor(index, name, chosen[index], problem)))
-      : [refusalElement({ text: problem })];
+    const found = problem
+      ? await Promise.all(namesIn(choice).map((name, index) => sideFor(index, name, chosen[index], problem)))
+      : [refusalElement(misreading(choice.problem, chosen[0] ? exampleFor(chosen[0]) : FIRST_PROBLEM))];
     // A later choice may have overtaken this one while its weights loaded.
     if (!isLatest()) return;
-    const boards = showBoards(problem, choice.changes, found, position ?? (choice.changes.length ? Infinity : 0));
+    const boards = showBoards(problem, choice.changes, found, position, notice);
     const described = chosen
       .filter(Boolean)
       .map(({ title, about, name }) => element("p", "", `${title} (${name}). ${about}`));

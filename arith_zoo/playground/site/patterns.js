@@ -57,13 +57,15 @@ function tile({ pattern, repeats, channels }, lengths) {
     const spotAt = (spot, column) =>
       spot && { ...spot, place: moved(column)(spot.place), corner: spotAt(spot.corner, column) };
     const { lines, jobs } = pattern.bands[band][row];
+    const inRow = ([down, column]) => [top + down, (column + groups.length) % groups.length];
     for (const line of lines) {
-      const about = line.about.map(([down, column]) => [top + down, (column + groups.length) % groups.length]);
+      const about = line.about.map(inRow);
       sheet.lines.push({ ...line, about, spots: groups.map((group, column) => spotAt(line.spots[group], column)) });
     }
     groups.forEach((group, column) => {
       for (const job of jobs[group]) {
-        sheet.jobs.push({ ...job, reads: job.reads.map(moved(column)), writes: job.writes.map(moved(column)) });
+        const [reads, writes] = [job.reads.map(moved(column)), job.writes.map(moved(column))];
+        sheet.jobs.push({ ...job, reads, writes, about: job.about.map(inRow) });
       }
     });
   });

@@ -24,6 +24,8 @@ class ScanEngine {
     this.operandAt = new Map(this.rowDigits.flatMap((_, pass) => this.#operandsOf(pass)));
     // Whether a reader has handed the cell a letter that it never reads there.
     this.isThrown = false;
+    // The written digits that moved off the edge when the next pass was laid out.
+    this.fallenOff = [];
   }
 
   // The highest comes first.
@@ -119,6 +121,8 @@ class ScanEngine {
     const before = board[top - SCAN_CHANNELS + DIGIT] ?? Array(width).fill(0);
     const shift = wiring.shifts[wiring.shifts.length > 1 ? argmax(scores.kernel) : 0];
     const y = before.map((_, column) => before[column - shift] ?? 0);
+    const fallen = before.flatMap((_, column) => (column + shift in before ? [] : [column]));
+    if (pass) this.fallenOff.push(...fallen.map((column) => [top - SCAN_CHANNELS + DIGIT, column]));
     const asWrites = (line, digits) => digits.map((digit, column) => ({ place: [top + line, column], digit }));
     const x = this.readsEarlierRows ? this.#earlierDigits(board, pass) : board[top + X];
     const xWrites = this.readsEarlierRows ? asWrites(X, x) : [];

@@ -1,11 +1,41 @@
-// What both pages of the site do alike: show that they are busy, and say who can open their links.
-/* exported field, whileBusy */
+// What both pages of the site do alike: show that they are busy, update their address, and say who can open it.
+/* exported addressFields, field, noteInAddress, whileBusy */
 
 const LOCAL_HOSTS = ["", "localhost", "127.0.0.1", "[::1]"];
+// Browsers refuse to rewrite an address much more often than this.
+const MILLISECONDS_BETWEEN_NOTES = 350;
 let latestJob = 0;
+let [lastNoted, noteTimer] = [-Infinity, null];
 
 function field(id) {
   return document.getElementById(id);
+}
+
+function addressFields() {
+  // In a query a plus sign means a space, and in a sum that is typed into the address it does not.
+  return new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+}
+
+// Sets `fields` in the address, and removes those that are null. The browser's history gets no new entry.
+function noteInAddress(fields) {
+  const before = location.hash;
+  const others = before
+    .slice(1)
+    .split("&")
+    .filter((part) => part && !Object.hasOwn(fields, part.split("=")[0]));
+  const given = Object.entries(fields).filter(([, value]) => value !== null);
+  const after = [...others, ...given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`)].join("&");
+  document.querySelector("main").dataset.address = after && `#${after}`;
+  const write = () => {
+    // The reader may have gone to another address in the meantime.
+    if (location.hash !== before || before.slice(1) === after) return;
+    history.replaceState(null, "", `#${after}`);
+    lastNoted = performance.now();
+  };
+  clearTimeout(noteTimer);
+  const wait = lastNoted + MILLISECONDS_BETWEEN_NOTES - performance.now();
+  if (wait > 0) noteTimer = setTimeout(write, wait);
+  else write();
 }
 
 // Runs `job` once the page has shown `message`. The job is handed a function that says whether it is still the latest.

@@ -7,6 +7,12 @@ const OPERAND_NAMES = { a: "the first number", b: "the second number" };
 const POINTER_HINT = "Click a digit to change it.";
 const KEYS_HINT = "Shift and the arrow keys pick a cell, and Enter changes it.";
 
+// Whether the network has written in a spot by this moment, or should have.
+function isReached({ place, after }, { board, right }) {
+  if (after && cellAt(board, after) === BLANK) return false;
+  return cellAt(board, place) !== BLANK || cellAt(right, place) !== BLANK;
+}
+
 class Side {
   // `reader` has what a reader can ask for: `pause()`, `undo()`, `changeCell(place, digit)` and
   // `changeProblem(problem, oldDigit)`.
@@ -54,14 +60,19 @@ class Side {
   #offerChange(cell) {
     this.reader.pause();
     const { spot, line } = this.viewer.table.drawnBy.get(cell);
-    const { board } = this.viewer.moment;
+    const { moment } = this.viewer;
     const hasOwnCorner = spot.corner && placeKey(spot.corner.place) !== placeKey(spot.place);
-    const filled = [spot, ...(hasOwnCorner ? [spot.corner] : [])].filter(({ place }) => cellAt(board, place) !== BLANK);
-    const about = line.about.map((place) => cellAt(board, place));
-    openChooser(
-      cell,
-      filled.map((part) => this.#choices(part, about, cellAt(board, part.place))),
-    );
+    const parts = [spot, ...(hasOwnCorner ? [spot.corner] : [])].filter((part) => isReached(part, moment));
+    const about = line.about.map((place) => cellAt(moment.board, place));
+    const groups = parts.map((part) => this.#choices(part, about, cellAt(moment.board, part.place)));
+    openChooser(cell, groups, this.#whyEmpty(spot));
+  }
+
+  #whyEmpty(spot) {
+    const { timeline } = this.viewer;
+    if (isReached(spot, timeline.boardsAfter(timeline.end))) return "This cell is still empty. Step on to reach it.";
+    if (isReached(spot, this.work) || spot.after) return "The network never gets this far. Mend its mistake first.";
+    return "Nothing is ever written in this cell.";
   }
 
   #choices(spot, about, present) {
@@ -75,7 +86,8 @@ class Side {
       isPresent: digit === present,
       choose: () => this.reader.changeCell(spot.place, digit),
     }));
-    return { title: `Change the ${roleOf(sheet, spot.place)} to`, choices };
+    const role = roleOf(sheet, spot.place);
+    return { title: present === BLANK ? `Fill in the ${role} with` : `Change the ${role} to`, choices };
   }
 
   #operandChoices(operandDigit, present) {

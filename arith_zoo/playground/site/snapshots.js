@@ -41,9 +41,12 @@ class Snapshot {
     const [row, y] = this.hasRows ? [b, 0] : [0, b];
     const at = ((row * xDigits + a) * yDigits + y) * letters + letter;
     const carry = this.carryOf(row, letter);
+    const due = (formula) => (carry < 0 ? null : workOut(formula, [row, a, y, carry]));
     return {
       digit: this.digits[at],
-      due: carry < 0 ? null : workOut(this.run.marking.digit, [row, a, y, carry]),
+      due: due(this.run.marking.digit),
+      dueCarry: due(this.run.marking.next_owed),
+      arises: carry !== UNUSED,
       passed: this.messages[at],
       passedCarry: this.meanings[row][this.messages[at]],
       sureness: this.sureness[(this.hasRows ? b * xDigits + a : a * yDigits + b) * letters + letter],

@@ -1,6 +1,6 @@
 // A sentence on where the training has got to. Each follows from what was measured on the snapshot.
 /* global UNCLEAR, argmax */
-/* exported story */
+/* exported momentOfCarrying, story */
 
 const NEARLY_ALWAYS = 0.9;
 // The finding of carrying is told for at least this many snapshots, so that there is time to read it.
@@ -33,8 +33,14 @@ function carryingLetter({ meanings, letters, hasRows }) {
   );
 }
 
-function hasFoundCarrying(snapshot) {
+function hasClearLetters(snapshot) {
   return Boolean(carryingLetter(snapshot)) && !snapshot.meanings.flat().includes(UNCLEAR);
+}
+
+// The first snapshot at which each letter stands for one carry, and short problems are nearly always right.
+function momentOfCarrying(snapshots) {
+  const isNearlyAlwaysRight = ({ right, run }) => right[1] >= NEARLY_ALWAYS * run.testProblems;
+  return snapshots.findIndex((snapshot) => hasClearLetters(snapshot) && isNearlyAlwaysRight(snapshot));
 }
 
 function story(snapshots, index) {
@@ -44,7 +50,8 @@ function story(snapshots, index) {
   const [[tiny, short, long], longLength] = [shares(snapshot), testLengths.at(-1)];
   const unseen = `it was never shown a number of more than ${longestShown(snapshots, 0)} digits to work on`;
   const carrying = carryingLetter(snapshot);
-  const sinceFound = index - snapshots.findIndex(hasFoundCarrying);
+  const sinceFound = index - momentOfCarrying(snapshots);
+  const record = `${snapshot.right[1]} of ${testProblems} problems of ${testLengths[1]} digits right`;
 
   if (index === 0) return "It starts with random weights, so its answers are guesses. Press Play.";
   if (index === snapshots.length - 1) {
@@ -54,12 +61,14 @@ function story(snapshots, index) {
   if (snapshots.slice(0, index).some((earlier) => shares(earlier)[2] === 1)) {
     return "It has slipped back: learning one entry can upset another, and one wrong entry can spoil a long problem.";
   }
-  if (sinceFound >= 0 && (short < NEARLY_ALWAYS || sinceFound < SNAPSHOTS_TO_READ)) {
-    const which = hasFoundCarrying(snapshot) ? "every letter that it uses stands" : "most of its letters stand";
-    return `It has found carrying: ${which} for one carry. For instance, ${carrying}.`;
+  if (sinceFound >= 0 && sinceFound < SNAPSHOTS_TO_READ) {
+    return `It has found carrying, and gets ${record}. Its letters are carries: ${carrying}.`;
   }
   if (short >= NEARLY_ALWAYS) {
     return "Short problems are nearly always right, but a long one uses so many entries that it may meet a wrong one.";
+  }
+  if (snapshots.slice(0, index + 1).some(hasClearLetters)) {
+    return `Its letters are settling into carries, but its table still has wrong entries: it gets ${record}.`;
   }
   if (hasFoundShift(snapshot)) {
     return "It has found that each row must move one place to the left, and is learning to add the next row to it.";

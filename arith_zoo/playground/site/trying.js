@@ -1,5 +1,5 @@
 // Giving a half-trained network a problem of the reader's own.
-/* global Player, Viewer, Work, element, isAskedBy, parseProblem, refusal, replayOf, takes */
+/* global Player, Viewer, Work, element, exampleFor, isAskedBy, misreading, parseProblem, refusal, replayOf, takes */
 /* exported Attempt */
 
 class Attempt {
@@ -10,14 +10,16 @@ class Attempt {
   }
 
   // `listed` is the finished network, which takes the same problems as its snapshots. The work is shown finished.
-  show(listed, snapshot, text) {
+  // `whyWrong` is said beside a wrong answer.
+  show(listed, snapshot, text, whyWrong) {
     const problem = parseProblem(text);
-    if (typeof problem === "string") return this.#refuse(problem);
+    if (!problem) return this.#refuse(misreading(text, exampleFor(listed)).text);
     if (!isAskedBy(listed, problem))
       return this.#refuse(`Type a problem to ${listed.operation}: that is all that it is learning.`);
     if (!takes(listed, problem)) return this.#refuse(refusal(listed, problem).text);
     const named = { ...listed, title: `After round ${snapshot.round}` };
     const replay = replayOf(named, problem, new Work(listed, snapshot.network, problem));
+    if (replay.outcome === "wrong") replay.lesson = whyWrong;
     if (this.viewer) this.viewer.load(replay);
     else this.viewer = new Viewer(replay);
     if (!this.viewer.root.isConnected) this.holder.replaceChildren(this.player.root, this.viewer.root);

@@ -1,8 +1,8 @@
 // One network's work on one problem, step by step, beside the written method. The method only marks the work.
-// A reader's change takes effect at the step that writes its cell, and from then on the cell is held at that digit.
+// A reader's change takes effect at the step that writes its cell, or should, and from then on the cell is held.
 // The method goes on from the changed digit too, so only the network's own departures from it are marked wrong.
-/* global BLANK, BoardEngine, GridEngine, ScanEngine, cellAt, dueJobs, placeKey, roleOf, sentence, symbolOf, takeStep,
-   toldJob, workOut */
+/* global BLANK, BoardEngine, GridEngine, ScanEngine, cellAt, changesNothing, dueJobs, placeKey, roleOf, sentence,
+   symbolOf, takeStep, toldJob, workOut */
 /* exported Work */
 
 const ENGINES = { board: BoardEngine, grid: GridEngine, scan: ScanEngine };
@@ -37,6 +37,8 @@ class Work {
     for (const { place, digit } of this.held.values()) this.opening[place[0]][place[1]] = digit;
     // Whether a change has led to a board on which the method itself has no digit to write.
     this.hasNoMethod = false;
+    // Whether a step has left the board as it was. The work ends there, so no later change takes effect.
+    this.isStuck = false;
     this.steps = [];
     this.#run();
   }
@@ -63,10 +65,17 @@ class Work {
   #run() {
     const { engine, steps } = this;
     [this.board, this.right] = [this.opening.map((line) => line.slice()), this.opening.map((line) => line.slice())];
-    for (const written of engine.steps(this.board, this.held)) this.#record(written);
-    // A network that stops early still owes the method's remaining steps.
-    while (steps.length < engine.schedule?.length) this.#record([]);
+    this.#letNetworkWork();
+    // A network that stops early still owes the method's remaining steps. It goes on if the reader fills in a cell.
+    while (steps.length < engine.schedule?.length) {
+      this.#record([]);
+      if (!this.isStuck) this.#letNetworkWork();
+    }
     this.answer = engine.answer(this.board);
+  }
+
+  #letNetworkWork() {
+    for (const written of this.engine.steps(this.board, this.held)) this.#record(written);
   }
 
   #record(written) {
@@ -75,9 +84,12 @@ class Work {
     const marked = engine.schedule
       ? this.#besideMethod(written)
       : written.map((write) => ({ due: write.digit, ...write }));
-    const writes = marked.filter(({ place }) => !this.held.has(placeKey(place))).sort(inReadingOrder);
+    // To write a digit again where it already stands changes nothing, and so is no mistake.
+    const isRepeat = ({ place, digit, due }) => due === BLANK && digit === cellAt(board, place);
+    const writes = marked.filter((write) => !this.held.has(placeKey(write.place)) && !isRepeat(write));
+    writes.sort(inReadingOrder);
     const sentences = [sentence(engine.sheet, jobAt, writes, board, right)];
-    const changed = writes.filter(({ place, digit }) => digit !== BLANK && this.wanted.has(placeKey(place)));
+    const changed = writes.filter(({ place }) => !this.isStuck && this.wanted.has(placeKey(place)));
     const step = {
       reads: dueJobs(jobAt, writes).flatMap((job) => job.reads),
       told: toldJob(jobAt, writes)?.writes ?? [],
@@ -85,6 +97,7 @@ class Work {
       writes: writes.map(({ place, digit, due, confidence }) => [...place, digit, due, confidence ?? null]),
     };
     this.steps.push(step);
+    this.isStuck ||= changesNothing(board, step.writes);
     takeStep(board, right, step.writes);
   }
 
@@ -95,6 +108,7 @@ class Work {
     this.held.set(placeKey(place), change);
     Object.assign(write, { digit: change.digit, due: change.digit, confidence: null });
     const role = roleOf(this.engine.sheet, place);
+    if (own === BLANK) return `You filled in the ${role} with ${this.textAt(place, change.digit)}.`;
     return `You changed the ${role} from ${this.textAt(place, own)} to ${this.textAt(place, change.digit)}.`;
   }
 

@@ -132,10 +132,10 @@ def test_a_batchs_results_are_joined_to_its_requests(saved, service):
 
 def test_any_table_can_be_joined_by_its_ids(saved, tmp_path):
     (tmp_path / "asked.csv").write_text("custom_id,problem,answer\n1,2+2,4\n2,3+3,6\n")
-    (tmp_path / "said.csv").write_text("Custom ID;bot\n2;6\n9;0\n1;5\n")
+    (tmp_path / "said.csv").write_text("Run 3\ncustom_id;bot\n2;6\n9;0\n1;5\n")
     reading = Reading({"prediction": "bot"}, skip_unreadable=True)
     problems = read_problems(tmp_path / "asked.csv", reading, replies=tmp_path / "said.csv")
-    assert problems.replies == ["5", "6"] and "line 3: no request" in problems.warnings[0]
+    assert problems.replies == ["5", "6"] and "line 4: no request" in problems.warnings[0]
 
 
 ONE_REQUEST, ONE_RESULT = [OpenAI.request("r", "1+1")], [OpenAI.result("r", "2")]

@@ -10,6 +10,7 @@ from arith_zoo.files.columns import REQUEST_ID
 from arith_zoo.files.containers import Container, Record, Table
 from arith_zoo.files.contents import Problems
 
+_TITLE_LINES = 10
 _PROBLEM_AND_ANSWER = re.compile(r"[-+\s(]*+[0-9]++[\s)]*+[^=]*=")
 
 
@@ -19,7 +20,9 @@ def add_replies(container: Container, problems: Problems, given: Mapping[str, st
         lines = container.lines(container.text()) if container.is_text else []
         first = next(filter(str.strip, lines), "").strip()
         names = [name.strip(' "') for name in re.split("[,;\t]", first)]
-        if not container.is_text or first.startswith(("{", "[")) or _is_header(names):
+        # A title or a code fence may stand above a batch's results.
+        has_ids = any(REQUEST_ID in line for line in lines[:_TITLE_LINES])
+        if not container.is_text or has_ids or first.startswith(("{", "[")) or _is_header(names):
             _BatchResults(container, problems).join(container.table(_is_header), given.get("prediction"))
             return
         if _PROBLEM_AND_ANSWER.match(first):

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from discoveries import rows_of
 from selenium.webdriver import ActionChains, Keys
 
 import arith_zoo
@@ -76,6 +77,16 @@ def boxes(browser, selector):
     return browser.execute_script(script, selector)
 
 
+def smallest_text(browser):
+    """The least size of any text that is drawn, in pixels. A chart's text is scaled with the chart."""
+    script = """
+        const hasText = (node) => [...node.childNodes].some((child) => child.nodeValue?.trim());
+        const drawn = [...document.querySelectorAll("body *")].filter(hasText).filter((node) => node.checkVisibility());
+        return drawn.map((node) => parseFloat(getComputedStyle(node).fontSize) * (node.getScreenCTM?.().a ?? 1));
+    """
+    return min(browser.execute_script(script))
+
+
 def accessibility_faults(browser):
     """The rules of axe-core that the page breaks, each with the first element that breaks it."""
     if not AXE.exists():
@@ -98,8 +109,8 @@ def built_site(tmp_path_factory):
 def _site_in(folder):
     scans = STORED / "version_2" / "scans" / "finished"
     odd = shutil.copytree(scans / "divide", folder / ODD_NAME)
-    rows = [(a, b, int(a % 97 == b)) for a in range(600) for b in range(5)]
-    arith_zoo.discover(rows, folder / "lawless", wiring=arith_zoo.Wiring(columns="ab"), minutes=0.02)
+    greater_digits = rows_of(lambda a, b: int("".join(map(max, f"{a:05}", f"{b:05}"))))
+    arith_zoo.discover(greater_digits, folder / "lawless", wiring=arith_zoo.Wiring(columns="ab"))
     runs = [scans / "multiply", STORED / "discovery_1" / "finished", folder / "lawless", odd]
     assert main(["playground", f"--out={folder / 'a new folder'}", f"--runs={','.join(map(str, runs))}"]) == 0
     return folder / "a new folder"

@@ -14,7 +14,7 @@ from arith_zoo.core.lengths import chosen
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer, Operation
 from arith_zoo.core.splits import SPLITS, pairs_in_split
-from arith_zoo.evaluation.grading import Grade, Tally, finding, grade, leeway
+from arith_zoo.evaluation.grading import Grade, Tally, finding, grade_all, leeway
 from arith_zoo.evaluation.prompting import PromptSolver
 from arith_zoo.files.contents import WordingGroup
 from arith_zoo.files.failures import Failure, FailureLog, failure
@@ -129,11 +129,15 @@ class _Scorer:
             self._failures.add_solved(solver, batch.symbol, batch.columns, answers, expected, lines)
         return whole or score(batch.columns, answers, expected, domain.base, domain.answer_base)
 
-    def of_replies(self, batch: Batch, grades: dict[int, Grade]) -> Report:
-        answers = [grades[index].answer for index in batch.indices]
-        verdicts, base = [grades[index].verdict for index in batch.indices], self._problems.base
-        report = score(batch.columns, answers, list(map(self._right.due, batch.indices, answers)), base)
-        return report + leeway(batch.columns, verdicts, base)
+    def of_replies(self, grades: dict[int, Grade]) -> Report:
+        """The report on the replies to all problems but the expressions."""
+        problems = self._problems
+        if not (indices := [index for index in grades if index not in problems.expressions]):
+            return Report()
+        columns, graded = chosen(problems.operands, indices), [grades[index] for index in indices]
+        answers = [grade.answer for grade in graded]
+        report = score(columns, answers, list(map(self._right.due, indices, answers)), problems.base)
+        return report + leeway(columns, [grade.verdict for grade in graded], problems.base)
 
     def of_expression(self, index: int, answer: Answer, verdict: str | None = None) -> Report:
         right = self._right.of(index)
@@ -178,17 +182,24 @@ def score_file(
     notes = {"outside_domain": outside(problems, solver.domain if solver else None), "skipped": list(problems.skipped)}
     scored = sorted(set(range(len(problems))).difference(*notes.values()))
     notes["other_split"] = [] if split is None else _of_other_splits(problems, scored, solver, split)
-    notes["no_key"] = [index for index in scored if problems.stated[index] is None and right.has_no_law(index)]
+    notes["no_key"] = [index for index in filter(right.has_no_law, scored) if problems.stated[index] is None]
     left_out = [index for indices in notes.values() for index in indices]
     scored = sorted(set(scored).difference(left_out))
 
     scorer, report = _Scorer(problems, right, failures), Report()
-    grades = {index: grade(problems, index, right) for index in scored} if problems.replies else {}
-    scorer.log_replies(grades)
-    for batch in with_progress(batches(problems, left_out)):
-        report += scorer.of_replies(batch, grades) if grades else scorer.of_solver(batch, solver_for(batch, solver))
+    grades = grade_all(problems, scored, right) if problems.replies else {}
+    if failures:
+        scorer.log_replies(grades)
+    if grades:
+        report = scorer.of_replies(grades)
+    else:
+        for batch in with_progress(batches(problems, left_out)):
+            report += scorer.of_solver(batch, solver_for(batch, solver))
     for index in [] if solver else problems.expressions:
-        report += scorer.of_expression(index, *grades[index][:2]) if grades else scorer.of_calculator(index)
+        if grade := grades.get(index):
+            report += scorer.of_expression(index, grade.answer, grade.verdict)
+        else:
+            report += scorer.of_calculator(index)
 
     stated = enumerate(problems.stated)
     notes["wrong_stated_answer"] = [index for index, key in stated if key is not None and right.is_wrong(index, key)]
@@ -200,11 +211,8 @@ def score_file(
         overlap = len(_of_split(problems, scored, domain, "train")) if domain else None
         return FileReport(problems, report, whose, notes, right.seems_reversed(problems.stated), overlap)
 
-    first_places = {problems.identity(index): index for index in reversed(scored)}
-    notes["repeated_problem"] = sorted(set(scored).difference(first_places.values()))
+    notes["repeated_problem"] = problems.repeats(scored)
     answers = [grades[index].answer if index in grades else None for index in range(len(problems))]
-    strict = Rate(
-        sum((graded.verdict, graded.rule) != (RIGHT, PLAIN_NUMBER) for graded in grades.values()), len(grades)
-    )
+    strict = Rate(sum(grade.verdict != RIGHT or grade.rule != PLAIN_NUMBER for grade in grades.values()), len(grades))
     backwards = right.seems_reversed(answers)
     return FileReport(problems, report, str(problems.graded), notes, backwards, None, grades, Tally.of(grades), strict)

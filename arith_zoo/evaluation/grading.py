@@ -3,22 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
 from arith_zoo.files import working
+from arith_zoo.files.fields import Notation
 from arith_zoo.files.keys import RightAnswers
 from arith_zoo.files.problems import Problems
-from arith_zoo.files.replies import CLASSES, CUT_OFF, PLAIN_NUMBER, RIGHT, UNCLEAR, Finding, read_reply
+from arith_zoo.files.replies import CLASSES, CUT_OFF, PLAIN_NUMBER, RIGHT, UNCLEAR, WRONG_NUMBER, Finding, read_reply
 from arith_zoo.files.statements import LAST_NUMBER
 from arith_zoo.files.thinking import after_thinking
 from arith_zoo.files.working import WrongStep
 from arith_zoo.solving.solver import tally
 
 
-class Grade(NamedTuple):
+@dataclass(slots=True)
+class Grade:
     answer: Answer
     verdict: str
     """One of CLASSES."""
@@ -56,6 +57,19 @@ def leeway(columns: Columns, verdicts: Sequence[str], base: int) -> Report:
         {"whole_answer": Rate(leeway=-verdicts.count(UNCLEAR))},
         by_length={length: Rate(leeway=-rate.k) for length, rate in unclear.by_length.items()},
     )
+
+
+def grade_all(problems: Problems, indices: Sequence[int], right: RightAnswers) -> dict[int, Grade]:
+    """Each reply's grade, under its index. The largest files hold only digits, which need no more of the rule."""
+    grades, is_decimal = {}, problems.notation == Notation()
+    for index in indices:
+        reply = problems.replies[index] or ""
+        if is_decimal and reply.isdecimal() and reply.isascii() and len(reply) < 100 and index not in problems.cut_off:
+            number = int(reply)
+            grades[index] = Grade(number, RIGHT if number == right.due(index, number) else WRONG_NUMBER, PLAIN_NUMBER)
+        else:
+            grades[index] = grade(problems, index, right)
+    return grades
 
 
 def grade(problems: Problems, index: int, right: RightAnswers) -> Grade:

@@ -1,7 +1,7 @@
 """The question that one record of a file asks, whether it is a line of text, a prompt, or columns of numbers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -44,7 +44,7 @@ class QuestionReader:
         """`cells` are under their roles."""
         problem = cells.get("problem")
         if "a" in cells and not (problem and cells["a"] is None):
-            return self._of_operands([text_in(cells[role]) for role in self.operands], self._symbol(cells))
+            return self._of_operands(map(cells.get, self.operands), self._symbol(cells))
         if not problem:
             raise InputError("the problem is missing")
         has_op = ("op" in cells and "a" not in cells) or (self._given_op and not self._templates)
@@ -98,12 +98,11 @@ class QuestionReader:
         question.rest = "".join(texts[count:])
         return question
 
-    def _of_operands(self, texts: list[str], symbol: str) -> Question:
-        numbers, base = list(map(self._notation.number, texts)), self._notation.base
-        if len(numbers) == len(self.operands) == 1:
-            return Question((numbers[0], symbol, 0), _ONE_OPERAND, base)
+    def _of_operands(self, cells: Iterable[Cell], symbol: str) -> Question:
+        numbers, base = [*map(self._notation.number, map(text_in, cells))], self._notation.base
         if len(numbers) == len(self.operands):
-            return bare_question((numbers[0], symbol, numbers[1]), base)
+            a, *b = numbers
+            return bare_question((a, symbol, b[0]), base) if b else Question((a, symbol, 0), _ONE_OPERAND, base)
         if len(numbers) < 2 or symbol == self._own_sign:
             raise InputError(f"a list of {len(numbers):,} numbers is no problem here")
         return bare_question(problem_or_expression(symbol.join(map(to_text, numbers))), base)

@@ -240,7 +240,7 @@ def _places(count: int) -> list[str]:
 
 
 def _is_blank(row: Sequence[str | None]) -> bool:
-    return not any(map(str.strip, filter(None, row)))
+    return not "".join(filter(None, row)).strip()
 
 
 def _of_rows(headings: list[str], rows: Callable[[], Iterator[Sequence[str | None]]]) -> Table:

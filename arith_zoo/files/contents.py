@@ -136,6 +136,14 @@ class Problems:
         """What is equal wherever the same problem is asked, whatever its wording."""
         return self.expressions[index].text.replace(" ", "") if index in self.expressions else self.problem(index)
 
+    def repeats(self, indices: Sequence[int]) -> list[int]:
+        """The indices among these whose problem an earlier one of them asks too."""
+        asked: list[Problem | str] = list(zip(self.a, self.symbols, self.b, strict=True))
+        for index in self.expressions:
+            asked[index] = self.identity(index)
+        first_places: dict[Problem | str, int] = {}
+        return [index for index in indices if first_places.setdefault(asked[index], index) != index]
+
     def skip(self, index: int, why: str) -> None:
         self.skipped[index] = why
         self.a[index], self.symbols[index], self.b[index], self.stated[index] = 0, SKIPPED, 0, None

@@ -1,6 +1,7 @@
 """A number or an operator, as people and spreadsheets write them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arith_zoo.core.digits import MAX_DIGITS, from_text
@@ -80,10 +81,10 @@ def symbol(text: str, own_signs: str = "") -> str:
     return plain
 
 
-def listed_numbers(cell: Cell) -> list[str]:
+def listed_numbers(cell: Cell) -> Sequence[Cell]:
     """The texts of the numbers in a list, which may be printed as Python or NumPy does: `[12, 34]` or `[12 34]`."""
     if isinstance(cell, list):
-        return list(map(text_in, cell))
+        return cell
     text = text_in(cell).strip()
     if text[:1] + text[-1:] not in ("[]", "()"):
         raise InputError(f"{excerpt(text)} is no list such as [12, 34], and a prompt gives its own operators")

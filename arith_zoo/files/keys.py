@@ -43,6 +43,7 @@ class RightAnswers:
         self._problems = problems
         self._operations = BY_SYMBOL | (dict.fromkeys(own.symbols or own.sign, own) if own else {})
         self._lawless = {symbol for symbol, operation in self._operations.items() if operation.oracle is None}
+        self._quick = {sign: BY_SYMBOL[sign].oracle for sign in "+-*" if self._operations[sign] is BY_SYMBOL[sign]}
         self._known: dict[int, Answer] = {index: asked.value for index, asked in problems.expressions.items()}
 
     def of(self, index: int) -> Answer:
@@ -66,8 +67,10 @@ class RightAnswers:
 
     def due(self, index: int, answer: Answer) -> Answer:
         """What `answer` should be. A remainder is graded if it is given, or if it is not 0 and the file wants it."""
-        problems = self._problems
-        if problems.symbols[index] != "/" or self.has_no_law(index):
+        problems, symbol = self._problems, self._problems.symbols[index]
+        if oracle := self._quick.get(symbol):
+            return oracle(problems.a[index], problems.b[index])
+        if symbol != "/" or symbol in self._lawless:
             return self.of(index)
         stated, both = problems.stated[index], truncated_divmod(problems.a[index], problems.b[index])
         # A key that is the quotient alone outweighs the prompt's words.

@@ -28,7 +28,7 @@ class _Patterns:
         # The x of "3x - 6" is an unknown.
         words = "(?!(?<=[0-9])x [-+] )(?:" + "|".join(map(re.escape, OPERATOR_WORDS)) + ")"
         self.word = re.compile(rf"(?<=[0-9A-F)])([^\S\n]*+)((?ai:{words}))(?=[^\S\n]*+(?:[-+(]|{digit}))")
-        self.run = re.compile(rf"(?:{digit}|[.,](?=[0-9])|(?<=[0-9])[eE](?=[+-]?[0-9])|[-+*/%^()]|[^\S\n])++")
+        self.run = re.compile(rf"(?=\S)(?:{digit}|[.,](?=[0-9])|(?<=[0-9])[eE](?=[+-]?[0-9])|[-+*/%^()]|[^\S\n])++")
         self.operator = re.compile(rf"(?:{digit}|\))\s*+([-+*/%^])")
         self.number = re.compile(rf"{digit}(?:{digit}|[.,eE]|\s++(?={digit}))*+")
 
@@ -76,7 +76,7 @@ def read_prompt(prompt: str, notation: Notation, own_signs: str = "") -> Questio
     if place is None:
         raise InputError(f"{excerpt(prompt)} is not a problem such as 12*34; --template states a wording")
     problem = spans[place]
-    examples, before = _before(text, spans[:place], problem, notation)
+    examples, before = _before(text, spans[:place], problem, notation) if place else ("", text[: problem.start])
     after, rest = _after(text, spans[place + 1 :], problem)
 
     # A dash after words may be a bullet, and a comma may mark a fraction.
@@ -91,7 +91,7 @@ def read_prompt(prompt: str, notation: Notation, own_signs: str = "") -> Questio
         asked = asked[0], own, asked[2]
     symbol = "" if isinstance(asked, Expression) else asked[1]
     doubts = wordings.doubts_in(before, after, symbol) + tuple(dash)
-    if _THOUSANDS.search(written):
+    if "," in written and _THOUSANDS.search(written):
         doubts += (",",)
     if problem.words and "difference" in before.lower() and (questions.value_of(asked) or 0) < 0:
         doubts += ("difference",)
@@ -129,7 +129,7 @@ def _spans(text: str, notation: Notation) -> list[_Span]:
 
 def _trimmed(run: re.Match[str]) -> tuple[int, int]:
     """A run's ends, without spaces, the stars of bold type, a sign for percent, or the bracket or dash of a remark."""
-    kept = run[0].lstrip().removeprefix(")").lstrip().removeprefix("**")
+    kept = run[0].removeprefix(")").lstrip().removeprefix("**")
     start = run.end() - len(kept)
     kept = kept.rstrip().removesuffix("(").rstrip().removesuffix("**").removesuffix("%")
     if run.end() < len(run.string):
@@ -186,10 +186,10 @@ def _after(text: str, numbers: list[_Span], problem: _Span) -> tuple[str, str]:
 
 def _arithmetic(text: str, notation: Notation) -> Problem | Expression:
     patterns = _patterns(notation.digit)
-    text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text.strip())
+    text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text) if "," in text else text
     if max(map(len, text.split())) == 1:
         text = text.replace(" ", "")
     first, *others = patterns.operator.finditer(text)
     if not others and first[1] in BY_SYMBOL and "(" not in text and ")" not in text:
-        return notation.number(text[: first.start(1)]), first[1], notation.number(text[first.end() :])
+        return notation.number(text[: first.start(1)].strip()), first[1], notation.number(text[first.end() :].strip())
     return questions.problem_or_expression(patterns.number.sub(lambda found: to_text(notation.number(found[0])), text))

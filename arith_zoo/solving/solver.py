@@ -159,6 +159,10 @@ def digit_errors(answers: Iterable[Answer], expected: Iterable[Answer], base: in
     """The wrong digits, with both numbers written out and aligned on the right. A minus sign counts as one."""
     wrong_by_problem, places_by_problem = [], []
     for answer, right in zip(answers, expected, strict=True):
+        if answer == right and isinstance(right, int):
+            wrong_by_problem.append(0)
+            places_by_problem.append(len(to_text(right, base)))
+            continue
         wrong = places = 0
         for part, right_part in zip_longest(_parts(answer), _parts(right)):
             text = "" if right_part is None else to_text(right_part, base)

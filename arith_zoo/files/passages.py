@@ -26,6 +26,7 @@ _DECORATION = re.compile(r"<\|\w{1,40}\|>|\*\*(?:(?<![0-9]..)|(?![0-9]))")
 _LIST_ITEM = re.compile(r"(?:\A\s*+(1)|\n *+([0-9]{1,2}))[.)] (?=\S)")
 _OPERATOR_WORD = re.compile(rf"(?<=[>)\n]) ?(?:is )?({'|'.join(map(re.escape, OPERATOR_WORDS))}) ?(?=[<(])")
 _PADDED = re.compile(rf" (?:(?={OPERATOR}|=)|(?<={OPERATOR} |= ))|\(({NUMBER})\)")
+# A sum in columns is put on one line, without any partial products.
 _ROW, _RULE = rf"{OPERATOR}?{NUMBER}", r"\n++[-_=\N{BOX DRAWINGS LIGHT HORIZONTAL}]{2,}+\n++"
 _COLUMNS = re.compile(rf"({NUMBER}(?:\n{_ROW}){{1,20}}+){_RULE}(?:{_ROW}.*+(?:\n{_ROW}.*+){{1,99}}+{_RULE})?(?=<)")
 _BOTH_PARTS = re.compile(
@@ -50,7 +51,7 @@ def _numbers(notation: Notation) -> re.Pattern[str]:
             | {digit}{{1,3}} (?:,[0-9]{{2}})* (?:[,'_ ]{digit}{{3}}(?!{digit}))++    # 5,400
             | (?<={BOX_START}) [0-9]{{1,3}} (?:,\ [0-9]{{3}})++ (?={BOX_END})        # 5, 400, but only in a box
             | [0-9]{{1,3}} (?:\.[0-9]{{3}}){{2,}}+                                   # 5.400.000
-            | {digit}++ ) (?:\.00?(?![0-9]))? )
+            | {digit}++ ) (?:\.(?:0{{4,}}+|00?)(?![0-9]))? )
         (?P<fraction> (?:[.,][0-9]++|[eE][+-]?[0-9]++)++ | \ ?%(?!\ ?[0-9]) | \ (?:hundred|thousand|[mb]illion) )?
         (?: (?P<closing>[){BOX_END}]?) (?P<base> [\u2080-\u2089]{{1,2}} | _\(?(?:base\ ?)?[0-9]{{1,2}}\b
             | \ \(?(?ai:(?:in\ )?base[ -]?[0-9]{{1,2}} | in\ (?:{"|".join(_NAMED_BASES)}))\b ) \)? )?""",
@@ -93,9 +94,7 @@ def with_numbers_marked(reply: str, notation: Notation) -> str:
 def operand_marks(problem: Problem | str | None, notation: Notation) -> list[str]:
     """A problem is repeated as it was asked, even where the other numbers are read backwards."""
     operands = problem[::2] if isinstance(problem, tuple) else ()
-    return [
-        mark(notation.answer(to_text(number, notation.base)) if notation.backwards else number) for number in operands
-    ]
+    return [mark(notation.answer(to_text(each, notation.base)) if notation.backwards else each) for each in operands]
 
 
 def marked(reply: str, notation: Notation, problem: Problem | str | None) -> str:
@@ -103,6 +102,7 @@ def marked(reply: str, notation: Notation, problem: Problem | str | None) -> str
     text = with_numbers_marked(reply, notation)
     if not isinstance(problem, tuple):
         return text.replace(with_numbers_marked(problem, notation), "P") if problem else text
+    # While the problem is sought, its operands are A and B. It must not be part of a longer expression.
     (a, b), symbol = operand_marks(problem, notation), problem[1]
     joins, second = rf"(?:{re.escape(symbol)}| (?:and|by|to|with) )", "A" if a == b else "B"
     turned = joins if symbol in "+*" else " (?:from|into) "

@@ -34,7 +34,7 @@ _QUESTION = re.compile(
     rf"|(?P<answer>(?:\A|####) ?{NUMBER})\n\n{NUMBER}.{NUMBER}="
 )
 _REMAINDER = re.compile(rf"(?:({NUMBER})[a-z ,(]{{0,20}})?(R-?[0-9]*+)")
-_MAY_PART_NUMBERS = re.compile(r"(?<=[0-9])(?: |,(?![0-9]{3}\b))(?=[0-9])")
+_MAY_PART_NUMBERS = re.compile(r"(?<=[0-9])(?: |,(?![0-9]{3}\b)|\.(?=0++\b))(?=[0-9])")
 
 
 class Finding(NamedTuple):
@@ -93,7 +93,8 @@ def read_reply(
 
 def _read_prose(reply: str, notation: Notation, problem: Problem | str | None, symbol: str) -> Finding:
     text, operands = _before_next_question(marked(reply, notation, problem), symbol), operand_marks(problem, notation)
-    holds, rule, start = _explicit_answer(text) or (_json_field(reply, notation, problem), "json_field", 0)
+    field = marked(field, notation, problem) if (field := _json_field(reply)) else ""
+    holds, rule, start = _explicit_answer(text) or (field if field in text else "", "json_field", 0)
     if not (said := statement(holds, symbol, operands) if holds else None):
         # "12 408" may be one number or two.
         holds = "".join(with_numbers_marked(way, notation) for way in {reply, _MAY_PART_NUMBERS.sub(";", reply)})
@@ -135,11 +136,11 @@ def _explicit_answer(text: str) -> tuple[str, str, int] | None:
     return " or ".join(passages), str(last.lastgroup), last.start()
 
 
-def _json_field(reply: str, notation: Notation, problem: Problem | str | None) -> str:
-    """The marked text of the field that is named for the answer, if the reply holds a JSON object with one."""
+def _json_field(reply: str) -> str:
+    """The field that is named for the answer, if the reply holds one JSON object and no more."""
     with suppress(ValueError, RecursionError):
-        found = _JSON.raw_decode(reply, reply.index("{"))[0]
+        found, end = _JSON.raw_decode(reply, reply.index("{"))
         fields = {"".join(filter(str.isalpha, name.lower())): value for name, value in found.items()}
-        if name := next((name for name in _JSON_FIELDS if isinstance(fields.get(name), str)), None):
-            return marked(fields[name], notation, problem)
+        texts = [fields[name] for name in _JSON_FIELDS if isinstance(fields.get(name), str)]
+        return texts[0] if texts and "{" not in reply[end:] else ""
     return ""

@@ -14,6 +14,7 @@ LAST_NUMBER = "last_number"
 _NAMES = {"+": "|sum", "-": "|difference", "*": "|product", "/": "|quotient", "%": "|remainder"}
 _VERBS = "is|are|was|be|equal|giv|get|got|mak|yield|leav|has|have|com|cost|obtain|simplifi|evaluat|result"
 _FILLERS = "us|you|equal|equivalent|to|in|out|exactly|indeed|just|simply|also|still|actually|therefore|now|a total of"
+# _IS stands just before a result, and _LINK joins one to its subject. _WORKING may follow, as in "= 940+141 =".
 _IS = rf"(?:(?:\b(?:{_VERBS})(?:e?s|e|ing)?|'s)\b(?: (?:{_FILLERS})\b)*+|(?<![!<])(?<![^0-9<]>)=|\u2192)"
 _LINK = rf"\)?,?(?: (?:together|which|you|we|would|will|should|must)\b){{0,3}}+\s?{_IS}"
 _TERM = rf"\(*+(?:{NUMBER}|P)\)*+"
@@ -28,6 +29,7 @@ _DOUBT = re.compile(
     r"|could|suppose|assum(?:e|ing)|guess|doubt|unsure|unlikely|wrong|incorrect|false|estimated?|approximate|rough"
     r"|some|says|said|claims?)\b|n't"
 )
+# What follows a number may change it, question it, or make it one of several.
 _QUALIFIED = re.compile(
     rf"({NUMBER})(?:[a-z?\u00b2\u00b3]|{OPERATOR}(?:[(<P]|\Z)| ?\u00b1| plus or| at (?:most|least)"
     rf"|[ ,(]++(?:or\b(?! \1| <>)|maybe|perhaps)|(?:,| and| to) (?!\1){NUMBER}(?:[,.\n]| and| or|\Z))"

@@ -22,12 +22,12 @@ _NAMED_BASES = {"binary": 2, "octal": 8, "decimal": 10, "hexadecimal": 16}
 _SIGNS = PLAIN_SIGNS | str.maketrans(
     "\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", "'   ", '$`"{}&'
 )
-_DECORATION = re.compile(r"<\|\w{1,40}\|>|\*\*(?:(?<![0-9]..)|(?![0-9]))")
+_DECORATION = re.compile(r"(<\|\w{1,40}\|>|</s>|<br>)|</?(?:b|i|p|em|strong)>|\*\*(?:(?<![0-9]..)|(?![0-9]))")
 _LIST_ITEM = re.compile(r"(?:\A\s*+(1)|\n *+([0-9]{1,2}))[.)] (?=\S)")
 _OPERATOR_WORD = re.compile(rf"(?<=[>)\n]) ?(?:is )?({'|'.join(map(re.escape, OPERATOR_WORDS))}) ?(?=[<(])")
 _PADDED = re.compile(rf" (?:(?={OPERATOR}|=)|(?<={OPERATOR} |= ))|\(({NUMBER})\)")
 # A sum in columns is put on one line, without any partial products.
-_ROW, _RULE = rf"{OPERATOR}?{NUMBER}", r"\n++[-_=\N{BOX DRAWINGS LIGHT HORIZONTAL}]{2,}+\n++"
+_ROW, _RULE = rf"{OPERATOR}?{NUMBER}", r"\n++(?:[-_=\N{BOX DRAWINGS LIGHT HORIZONTAL}]{2,}+\n++|=)"
 _COLUMNS = re.compile(rf"({NUMBER}(?:\n{_ROW}){{1,20}}+){_RULE}(?:{_ROW}.*+(?:\n{_ROW}.*+){{1,99}}+{_RULE})?(?=<)")
 _BOTH_PARTS = re.compile(
     rf"(?:quotient and [a-zP ]{{9,50}} are |\A(?:P=)?\(?)({NUMBER})(?: and|,) ({NUMBER})(?![^).\n])"
@@ -83,7 +83,7 @@ def _as_mark(number: re.Match[str], notation: Notation) -> str:
 
 @lru_cache(16)
 def with_numbers_marked(reply: str, notation: Notation) -> str:
-    text = _DECORATION.sub("", as_plain_text(reply).translate(_SIGNS))
+    text = _DECORATION.sub(lambda found: "\n" if found[1] else "", as_plain_text(reply).translate(_SIGNS))
     text = _numbers(notation).sub(lambda number: _as_mark(number, notation), _LIST_ITEM.sub(r"\nstep \1\2, ", text))
     text = "\n".join(" ".join(line.split()) for line in text.lower().splitlines())
     text = _OPERATOR_WORD.sub(lambda word: OPERATOR_WORDS[word[1]], text)

@@ -15,27 +15,27 @@ _NAMES = {"+": "|sum", "-": "|difference", "*": "|product", "/": "|quotient", "%
 _VERBS = "is|are|was|be|equal|giv|get|got|mak|yield|leav|has|have|com|cost|obtain|simplifi|evaluat|result"
 _FILLERS = "us|you|equal|equivalent|to|in|out|exactly|indeed|just|simply|also|still|actually|therefore|now|a total of"
 # _IS stands just before a result, and _LINK joins one to its subject. _WORKING may follow, as in "= 940+141 =".
-_IS = rf"(?:(?:\b(?:{_VERBS})(?:e?s|e|ing)?|'s)\b(?: (?:{_FILLERS})\b)*+|(?<![!<])(?<![^0-9<]>)=|\u2192)"
+_IS = rf"(?:(?:\b(?:{_VERBS})(?:e?s|e|ing)?|'s)\b(?: (?:{_FILLERS})\b)*+|[-=]>|(?<![!<])(?<![^0-9<]>)=|\u2192)"
 _LINK = rf"\)?,?(?: (?:together|which|you|we|would|will|should|must)\b){{0,3}}+\s?{_IS}"
 _TERM = rf"\(*+(?:{NUMBER}|P)\)*+"
 _WORKING = rf"(?: ?{_TERM}(?:(?:{OPERATOR}{_TERM}){{1,50}}+(?:\s?=|, which {_IS})|\s?=)){{0,50}}"
 # A number in the middle of a sum is no result, unless the passage ends on that sum.
-_RESULT = rf"[\s(+]{{0,4}}(?P<number>{NUMBER})(?!\)?{OPERATOR}?[(<P](?![^a-z=\n]{{0,200}}\Z))"
-_ALONE = rf"{NUMBER}(?:[.!]?(?:\n|\Z)|[a-z ,(]{{0,20}}R| [a-z]++\.?\Z)"
+_RESULT = rf"[\s(\[*_+]{{0,4}}(?P<number>{NUMBER})(?!\)?{OPERATOR}?[(<P](?![^a-z=\n]{{0,200}}\Z))"
+_ALONE = rf"{NUMBER}(?:[*_\]]*+[.!]?(?:\n|\Z)|[a-z ,(]{{0,20}}R| [a-z]++\.?\Z)"
 
 _CLAUSE_END = re.compile(r"[.!?,;\n]|\bbut\b")
 _DOUBT = re.compile(
     r"\b(?:if(?! (?:you|we) (?!think|get|got))|whether|unless|(?:can)?not|never|may(?:be)?|perhaps|possibl[ey]|might"
     r"|could|suppose|assum(?:e|ing)|guess|doubt|unsure|unlikely|wrong|incorrect|false|estimated?|approximate|rough"
-    r"|some|says|said|claims?)\b|n't"
+    r"|some|says|said|claims?|thought|previous|earlier|initially|refuse)\b|n't"
 )
 # What follows a number may change it, question it, or make it one of several.
 _QUALIFIED = re.compile(
-    rf"({NUMBER})(?:[a-z?\u00b2\u00b3]|{OPERATOR}(?:[(<P]|\Z)| ?\u00b1| plus or| at (?:most|least)"
+    rf"({NUMBER})(?:[a-z?\u00b2\u00b3]|{OPERATOR}[(<P]|[-+/]\Z| ?\u00b1| plus or| at (?:most|least|best|first)|-ish"
     rf"|[ ,(]++(?:or\b(?! \1| <>)|maybe|perhaps)|(?:,| and| to) (?!\1){NUMBER}(?:[,.\n]| and| or|\Z))"
 )
 _RETRACTION = re.compile(
-    r"\b(?:wait|actually|no(?=[,:.!])|sorry|i mean|make that)\b(?=[^<]{0,300}+<)"
+    r"\b(?:wait|actually|no(?=[,:.!])|sorry|i mean|second thought|make that)\b(?=[^<]{0,300}+<)"
     r"|\b(?:oops|correction|mistake|wrong|incorrect|false)\b"
     r"|(?:\bnot|n't) (?:be )?(?:right|correct|true|it|the answer)\b"
 )
@@ -62,8 +62,8 @@ def _pattern(symbol: str) -> re.Pattern[str]:
     the_answer = f"(?:[a-z]++ )?(?:answer|{names})(?! of [^P])"
     kinds = {
         "equation": rf"P{_LINK}(?:{_WORKING}|:)",
-        "announced": rf"\banswer'?(?: {NUMBER}(?=:)| (?:to|for) [a-z ]{{1,30}}?)?(?:{says}|[- ])",
-        "first_line": rf"\A(?:[#=]|a:|assistant:)*+(?= ?(?:{_ALONE}|{NUMBER}(?:[.,] [a-z]| \()))",
+        "announced": rf"\bans(?:wer)?'?(?: {NUMBER}(?=:)| (?:to|for) [a-z ]{{1,30}}?)?(?:{says}|[- ])",
+        "first_line": rf"\A(?:[#=>*_\[]|a:|assistant:)*+(?= ?(?:{_ALONE}|{NUMBER}(?:[.,] [a-z]| \()))",
         "turned": rf"(?<!{OPERATOR})(?={NUMBER}(?: is |=)(?:P|correct|the {the_answer}))",
         "named": rf"\b(?:{names}|it|i){says}",
         "step": rf"\b(?:we|you|that|this|them|there){says}",

@@ -530,6 +530,8 @@ def test_a_users_own_runs_are_listed_and_their_names_stay_text(play):
     assert own == [
         "multiply: a × b in base 3",
         "finished: 2 × a + 1 in base 3",
+        "slips: 2 × a + 1 in base 3",
+        "ours: 2 × a + b in base 3",
         "lawless",
         f"{ODD_NAME}: a ÷ b with remainder in base 2",
     ]
@@ -559,6 +561,38 @@ def test_a_discovered_operation_takes_one_number(play):
     assert find(page, "#problem").get_property("value") == "101" and "203. Right." in text_of(page, ".verdict")
 
 
+@BOTH_SIZES
+def test_a_users_network_of_two_operands_in_another_base_is_worked_as_in_python(play, browser, site, window, tmp_path):
+    resize(browser, window)
+    page = play()
+    Select(find(page, "#network")).select_by_value("own.ours")
+    wait_for_playground(page)
+    type_in(page, "fifty")
+    assert text_of(page, ".refusal").startswith("Type two whole numbers, such as 2026 and 47.")
+    type_in(page, "50 and 7")
+    assert text_of(page, "h2").endswith("for a = 50 and b = 7, which in base 3 is 1212 and 21")
+    seen = watch(page)
+    assert seen["verdict"] == "Answer: 10222 in base 3, which is 107. Right."
+
+    cell(page, "writes", 0).click()
+    assert texts(page, ".chooser fieldset button") == ["0", "1", "2"]
+    click(page, ".chooser [data-text='0']")
+    assert "which is 105. Wrong: it should be 10222 in base 3, which is 107." in text_of(page, ".verdict")
+    change(page, cell(page, "b", 1), "0")
+    assert find(page, "#problem").get_property("value") == "50 and 1" and "101. Right." in text_of(page, ".verdict")
+
+    (file := tmp_path / "page.html").write_text(arith_zoo.load(site.parent / "ours").trace(50, 7).page(), "utf-8")
+    browser.get(file.as_uri())
+    pythons = watch(browser)
+    assert [step["status"] for step in seen["steps"]] == [step["status"] for step in pythons["steps"]]
+    assert seen["board"] == pythons["board"]
+
+
+def test_a_contradicted_network_works_and_says_that_examples_disagree(play):
+    page = play("problem=10&network=own.slips")
+    assert "which is 21." in text_of(page, ".verdict") and "disagrees with 2 of the examples" in text_of(page, "#about")
+
+
 def test_without_a_law_nothing_is_called_right_or_wrong(play, site):
     (answer,) = arith_zoo.load(site.parent / "lawless").solve([123], [4])
     page = play("problem=123 and 4&network=own.lawless")
@@ -567,6 +601,8 @@ def test_without_a_law_nothing_is_called_right_or_wrong(play, site):
     other = str((answer + 1) % 10)
     change(page, cell(page, "writes", 0), other)
     assert text_of(page, ".verdict") == f"Answer after your change: {answer // 10 * 10 + int(other)}."
+    change(page, cell(page, "message", 1), "H" if cell(page, "message", 1).text[0] == "G" else "G")
+    assert not re.search("right|wrong|mistake|spoil", "".join(texts(page, ".verdict, .lesson, .legend .spoiled")))
 
 
 @BOTH_SIZES

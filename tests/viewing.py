@@ -111,7 +111,10 @@ def _site_in(folder):
     odd = shutil.copytree(scans / "divide", folder / ODD_NAME)
     greater_digits = rows_of(lambda a, b: int("".join(map(max, f"{a:05}", f"{b:05}"))))
     arith_zoo.discover(greater_digits, folder / "lawless", wiring=arith_zoo.Wiring(columns="ab"))
-    runs = [scans / "multiply", STORED / "discovery_1" / "finished", folder / "lawless", odd]
+    twice_a_and_b = rows_of(lambda a, b: 2 * a + b, base=3, digits=8)
+    arith_zoo.discover(twice_a_and_b, folder / "ours", base=3, wiring=arith_zoo.Wiring(columns="ab", spare=1))
+    discovered = [STORED / "discovery_1" / "finished", STORED / "discovery_1" / "slips", folder / "ours"]
+    runs = [scans / "multiply", *discovered, folder / "lawless", odd]
     assert main(["playground", f"--out={folder / 'a new folder'}", f"--runs={','.join(map(str, runs))}"]) == 0
     return folder / "a new folder"
 

@@ -35,4 +35,6 @@ outputs = generate(
 
 with arguments.replies.open("w", encoding="utf-8") as file:
     for record, (output,) in zip(records, outputs, strict=True):
-        print(json.dumps({**record, "reply": output["generated_text"]}), file=file)
+        reply = output["generated_text"]
+        finish_reason = "length" if len(generate.tokenizer.tokenize(reply)) >= arguments.max_new_tokens else "stop"
+        print(json.dumps({**record, "reply": reply, "finish_reason": finish_reason}), file=file)

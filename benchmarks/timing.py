@@ -21,14 +21,16 @@ class Comparison:
     met: bool | None = None
 
 
-def medians(*jobs: Callable[[], object], repeats: int = REPEATS) -> list[float]:
+def medians(
+    *jobs: Callable[[], object], repeats: int = REPEATS, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """The seconds of each job once warm. They take turns, so that a busy moment slows all of them."""
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(repeats + 1):
         for job, taken in zip(jobs, times, strict=True):
-            started = time.perf_counter()
+            started = clock()
             job()
-            taken.append(time.perf_counter() - started)
+            taken.append(clock() - started)
     return [statistics.median(taken[1:]) for taken in times]
 
 

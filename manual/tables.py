@@ -17,7 +17,8 @@ from manual import results
 _MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 _BENCHMARKS = (
-    "throughput time_to_target board circuit long grid scan playground files exports stopping memory start_up onednn"
+    "throughput time_to_target board circuit long grid scan playground "
+    "files replies exports stopping memory start_up onednn"
 )
 
 

@@ -5,9 +5,16 @@ import pytest
 from conftest import TINY
 
 import arith_zoo
-from arith_zoo.core.digits import read_signed_digits, signed_digits
+from arith_zoo.core.digits import digit_counts, read_signed_digits, signed_digits
 from arith_zoo.core.selection import Selection
 from arith_zoo.tasks.built_in import TASKS
+
+
+@pytest.mark.parametrize("base", [2, 7, 10, 16])
+def test_digits_are_counted_on_both_sides_of_every_power(base):
+    for length in range(1, 70):
+        numbers = [0, base**length - 1, base**length, -(base**length)]
+        assert digit_counts(numbers, base).tolist() == [1, length, length + 1, length + 1]
 
 
 @pytest.mark.parametrize("base", range(2, 17))

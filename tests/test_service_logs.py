@@ -147,6 +147,7 @@ ONE_REQUEST, ONE_RESULT = [OpenAI.request("r", "1+1")], [OpenAI.result("r", "2")
         (ONE_REQUEST, [*ONE_RESULT, OpenAI.result("s", "2")], "line 2: no request .* has the custom_id 's'"),
         (ONE_REQUEST * 2, ONE_RESULT, "lines 1, 2 of .* have the same custom_id"),
         (ONE_REQUEST, [Anthropic.failure("r")], "no column holds a reply"),
+        (ONE_REQUEST, [OpenAI.failure("r")], "every request may have failed"),
         (ONE_REQUEST, [{"reply": "2"}], "it has no custom_id"),
         ([{"prompt": "1+1"}], ONE_RESULT, "requests has no custom_id"),
         ([{"prompt": "1+1"}], [{"prompt": "1+1", "reply": "2"}], "give it without --problems"),

@@ -62,8 +62,7 @@ class RightAnswers:
         operation = self._operations.get(symbol)
         if operation is None or operation.oracle is None or (operation.divides and b == 0):
             return None
-        has_b = self._problems.operand_count == 2
-        return operation.part(symbol, operation.oracle(a, b) if has_b else operation.oracle(a))
+        return operation.part(symbol, operation.oracle(*(a, b)[: self._problems.operand_count]))
 
     def due(self, index: int, answer: Answer) -> Answer:
         """What `answer` should be. A remainder is graded if it is given, or if it is not 0 and the file wants it."""
@@ -146,11 +145,7 @@ def _key_agrees(index: int, problems: Problems, right: RightAnswers) -> bool | N
 
 
 def _why_misread(group: WordingGroup, flag: str | None) -> str:
-    total = group.keys_agreeing + group.keys_disagreeing
+    count = f"{group.keys_disagreeing:,} of its {group.keys_agreeing + group.keys_disagreeing:,} keys disagree"
     remedy = "--template, --op or --base states the reading, and --columns=answer:none ignores the key"
-    if flag:
-        remedy = f"most keys are right backwards, and --reversed={flag} reads them so"
-    return (
-        f"{excerpt(group.wording.text)} was read as {group.read_as}, but {group.keys_disagreeing:,} of its "
-        f"{total:,} keys disagree, so it may ask something else; {remedy}"
-    )
+    remedy = f"most are right backwards, and --reversed={flag} reads them so" if flag else remedy
+    return f"{excerpt(group.wording.text)} was read as {group.read_as}, but {count}; {remedy}"

@@ -49,8 +49,7 @@ class _Span(NamedTuple):
 
 def read_line(line: str, notation: Notation, own_signs: str = "") -> Question:
     """A line of plain text. The problem comes first, and all that follows `=` or `||` is its answer."""
-    is_wrapped = line.startswith("$") and line.endswith("$")
-    asked, _, rest = (line.strip("$") if is_wrapped else line).replace("||", "=", 1).partition("=")
+    asked, _, rest = line.strip("$").replace("||", "=", 1).partition("=")
     question = read_prompt(asked, notation, own_signs)
     if rest and question.rest:
         raise InputError(f"{excerpt(line)} has two answers")

@@ -65,6 +65,8 @@ class _BatchResults:
         self._container.place = 0
         if not self._answered:
             raise InputError(f"no {REQUEST_ID} in it is that of a request of {problems.source}")
+        if problems.replies.count(None) == len(problems):
+            raise InputError(f"no result has a reply in {excerpt(reply)}, so every request may have failed")
 
         problems.graded = f"{reply} of {name}, joined by {REQUEST_ID}"
         unanswered = {index for index, reply in enumerate(problems.replies) if reply is None}

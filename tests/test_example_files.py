@@ -35,6 +35,7 @@ def read(tmp_path):
         '{"a": 27, "answer": "82"}\n{"a": 5, "answer": 16}\n',
         "[[27, 82], [5, 16]]",
         "n,f(n)\n27,82\n5,16\n",
+        "n,3n+1\n27,82\n5,16\n",
         "n a(n)\n27 82\n5 16\n",
         "index;value\n27;82\n5;16\n",
         "Steps, by hand\na,answer\n27,82\n5,16\n",

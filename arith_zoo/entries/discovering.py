@@ -119,8 +119,6 @@ def run(
         is_finished = runs.is_finished(entry, folder) and (folder / SEARCH).exists()
         earlier = store.card(folder).finding if is_finished else None
         search = Search(recipe, source, dataset, folder, entry.builder, cluster)
-        if earlier:
-            _require_same_function(folder, earlier, search)
         if earlier and _gave_up_on_less_noise(search, earlier):
             (folder / CARD).unlink()
             (folder / SEARCH).unlink()
@@ -128,6 +126,7 @@ def run(
         try:
             # Nothing is written before this, so a network that is refused leaves no run behind.
             search.require_cell()
+            _require_same_function(folder, search)
             origin = runs.opened(entry, folder)
             if not earlier or (search.has_more_to_try and search.progress.seconds < 60 * minutes):
                 earlier = None
@@ -138,10 +137,10 @@ def run(
             forget_cells()
 
 
-def _require_same_function(folder: Path, earlier: Finding, search: Search) -> None:
+def _require_same_function(folder: Path, search: Search) -> None:
     """Two functions may give the same short examples, and so the same fingerprint, and differ on long operands."""
-    if earlier.verdict != "not found" and search.leader.fits and search.new_mistakes(search.leader):
-        raise InputError(f"{folder} holds a run of another function, which differs on long operands; choose another")
+    if search.tried and search.leader.fits and search.new_mistakes(search.leader):
+        raise InputError(f"{folder} holds a run of another function, or of more noise; choose another folder")
 
 
 def _gave_up_on_less_noise(search: Search, earlier: Finding) -> bool:

@@ -1,6 +1,5 @@
 """Which columns of a file of examples hold the operands, and which the answer."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -51,9 +50,9 @@ def has_usual_names(cells: Sequence[str], stated: Mapping[str, str]) -> bool:
 
 
 def are_names(cells: Sequence[str]) -> bool:
-    """Whether a row could be a header of any names, such as n and f(n)."""
+    """Whether a row could be a header of any names, such as n and 3n+1."""
     filled = list(filter(None, cells))
-    return len(filled) > 1 and all(re.match(r"[^\W\d]", cell) for cell in filled)
+    return len(filled) > 1 and filled[0][0].isalpha() and all(any(map(str.isalpha, cell)) for cell in filled)
 
 
 def are_places(headings: Sequence[str]) -> bool:

@@ -200,9 +200,10 @@ def test_the_square_root_is_found_proved_and_shown(cli, tmp_path):
 
 
 @pytest.mark.slow
-def test_operands_that_are_always_equal_give_a_true_answer(tmp_path):
-    solver = arith_zoo.discover([(a, a, 2 * a) for a in range(4000)], tmp_path, minutes=0.1)
-    assert solver.solve([1234], [1234]) == [2468]
+def test_operands_that_are_always_equal_leave_the_law_open(tmp_path):
+    solver = arith_zoo.discover([(a, a, 2 * a) for a in range(4000)], tmp_path)
+    assert (solver.verdict, solver.finding.settling) == ("not found", (0, 1))
+    assert store.card(tmp_path).headline.wrong.k == 0
 
 
 @pytest.mark.slow

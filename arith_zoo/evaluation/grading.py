@@ -1,22 +1,25 @@
 """What became of each of a language model's replies: its class, and where its working first went wrong."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from arith_zoo.core.domain import Columns
+from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
 from arith_zoo.files import working
+from arith_zoo.files.fields import Notation
 from arith_zoo.files.keys import RightAnswers
 from arith_zoo.files.problems import Problems
-from arith_zoo.files.replies import CUT_OFF, NO_ANSWER, NO_REPLY, PLAIN_NUMBER, UNCLEAR, Finding, read_reply
+from arith_zoo.files.replies import CLASSES, CUT_OFF, PLAIN_NUMBER, RIGHT, UNCLEAR, WRONG_NUMBER, Finding, read_reply
+from arith_zoo.files.statements import LAST_NUMBER
 from arith_zoo.files.thinking import after_thinking
 from arith_zoo.files.working import WrongStep
-
-RIGHT, WRONG_NUMBER = "right", "wrong_number"
-CLASSES = (RIGHT, WRONG_NUMBER, NO_ANSWER, CUT_OFF, UNCLEAR, NO_REPLY)
+from arith_zoo.solving.solver import tally
 
 
-class Grade(NamedTuple):
+@dataclass(slots=True)
+class Grade:
     answer: Answer
     verdict: str
     """One of CLASSES."""
@@ -27,18 +30,51 @@ class Grade(NamedTuple):
 
 def finding(problems: Problems, index: int) -> Finding:
     """What the rule makes of one reply of a file."""
+    if index in problems.cut_off:
+        return Finding(None, "token_limit", CUT_OFF)
     return read_reply(
         problems.replies[index],
         problems.notation,
-        problems.problem(index),
+        problems.identity(index),
         strict=problems.reading.strict,
         starts_thinking=problems.starts_thinking,
     )
 
 
+def judged_alone(found: Finding, expected: Answer) -> tuple[str, Answer]:
+    """The class and answer of a reply to one of our own prompts. There a quotient alone says that nothing remains."""
+    if isinstance(expected, tuple) and isinstance(found.answer, int):
+        found = found._replace(answer=(found.answer, 0))
+    return found.judged(expected)
+
+
+def leeway(columns: Columns, verdicts: Sequence[str], base: int) -> Report:
+    """What to add to a report on these problems, so that its rates know of the unclear replies."""
+    if UNCLEAR not in verdicts:
+        return Report()
+    unclear = tally(columns, [verdict == UNCLEAR for verdict in verdicts], base)
+    return Report(
+        {"whole_answer": Rate(leeway=-verdicts.count(UNCLEAR))},
+        by_length={length: Rate(leeway=-rate.k) for length, rate in unclear.by_length.items()},
+    )
+
+
+def grade_all(problems: Problems, indices: Sequence[int], right: RightAnswers) -> dict[int, Grade]:
+    """Each reply's grade, under its index. The largest files hold only digits, which need no more of the rule."""
+    grades, is_decimal = {}, problems.notation == Notation()
+    for index in indices:
+        reply = problems.replies[index] or ""
+        if is_decimal and reply.isdecimal() and reply.isascii() and len(reply) < 100 and index not in problems.cut_off:
+            number = int(reply)
+            grades[index] = Grade(number, RIGHT if number == right.due(index, number) else WRONG_NUMBER, PLAIN_NUMBER)
+        else:
+            grades[index] = grade(problems, index, right)
+    return grades
+
+
 def grade(problems: Problems, index: int, right: RightAnswers) -> Grade:
-    answer, rule, lack = finding(problems, index)
-    verdict = lack or (WRONG_NUMBER if right.is_wrong(index, answer) else RIGHT)
+    found = finding(problems, index)
+    (verdict, answer), rule = found.judged(right.due(index, found.answer)), found.rule
     if rule == PLAIN_NUMBER:
         return Grade(answer, verdict, rule)
     a, symbol, b = problem = problems.problem(index)
@@ -59,6 +95,8 @@ class Tally:
     scratchpads: int
     wrong_steps: dict[int, WrongStep]
     right_by_wrong_working: list[int]
+    unclear_stating_another: int
+    """How many unclear replies hold the right number, and yet last state another result for the problem."""
 
     @classmethod
     def of(cls, grades: dict[int, Grade]) -> "Tally":
@@ -72,6 +110,7 @@ class Tally:
             sum(graded.shows_working for graded in grades.values()),
             steps,
             [index for index in steps if grades[index].verdict == RIGHT],
+            sum(grades[index].answer is not None and grades[index].rule != LAST_NUMBER for index in classes[UNCLEAR]),
         )
 
     @property
@@ -87,6 +126,7 @@ class Tally:
         lucky = [lines[index] for index in self.right_by_wrong_working]
         return {
             "classes": {name: len(indices) for name, indices in self.classes.items()},
+            "unclear_stating_another": self.unclear_stating_another,
             "rules": dict(self.rules.most_common()),
             "working": {
                 "scratchpads": self.scratchpads,

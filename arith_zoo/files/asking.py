@@ -1,7 +1,9 @@
 """The question that one record of a file asks, whether it is a line of text, a prompt, or columns of numbers."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError, excerpt
@@ -15,7 +17,7 @@ from arith_zoo.files.questions import Expression, Question, bare_question, probl
 from arith_zoo.files.templates import Template
 from arith_zoo.files.wordings import Wording
 
-_PLAIN_LINE = re.compile(r"(-?[0-9]{1,99})([-+*/%])(-?[0-9]{1,99})(?:=(.*))?")
+_PLAIN = re.compile(r"(-?[0-9]{1,99})([-+*/%])(-?[0-9]{1,99})(?:=(.*))?")
 _ONLY_NUMBERS = re.compile(r"[0-9\s,;=\"]++(?:#.*)?")
 _ONE_OPERAND = Wording("{a}")
 
@@ -33,65 +35,59 @@ class QuestionReader:
         self._ignores_signs = operation is not None and operation.oracle is None and not operation.symbols
         self._own_name = operation.name if operation and self._own_sign else ""
         """Our files of failures give this as the `op` of an operation that has no sign."""
-        self._template = None
-        if reading.template is not None:
-            op = self._given_op or self._own_sign
-            self._template = Template(reading.template, op, self._notation, self._own_signs, self.operands)
-        self.template_matches = 0
-
-    @property
-    def needs_op(self) -> bool:
-        """Whether columns of operands need one of operators beside them."""
-        return not (self._given_op or self._own_sign)
-
-    @property
-    def takes_bare_numbers(self) -> bool:
-        """Whether a line may be numbers alone, since the model's operation needs no sign."""
-        return self._own_sign is not None
-
-    def of_line(self, line: str) -> Question:
-        if question := self._by_template(line):
-            return question
-        if self.takes_bare_numbers and (len(self.operands) == 1 or _ONLY_NUMBERS.fullmatch(line)):
-            return self._of_bare_numbers(line)
-        if self._is_decimal and (plain := _PLAIN_LINE.fullmatch(line)):
-            return self._with_own_sign(bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or ""))
-        return self._in_usual_words(prompts.read_line, line)
+        self.op, self.takes_bare_numbers = self._given_op or self._own_sign, self._own_sign is not None
+        settings = self.op, self._notation, self._own_signs, self.operands
+        self._templates = [Template(text, *settings) for text in reading.templates]
+        self.used_templates: set[str] = set()
 
     def of_cells(self, cells: Mapping[str, Cell]) -> Question:
         """`cells` are under their roles."""
-        if "a" in cells and not (cells.get("problem") and cells["a"] is None):
-            symbol = self._given_op or self._own_sign
-            if "op" in cells and not self._ignores_signs and cells["op"] != self._own_name:
-                symbol = fields.symbol(text_in(cells["op"]), self._own_signs)
-            return self._of_operands([text_in(cells[role]) for role in self.operands], str(symbol))
-        if isinstance(operands := cells["problem"], list):
-            if self.needs_op:
-                raise InputError("the problem is a list, and --op would say what to do with its numbers")
-            return self._of_operands(list(map(text_in, operands)), str(self._given_op or self._own_sign))
-        if not (prompt := text_in(operands)).strip():
+        problem = cells.get("problem")
+        if "a" in cells and not (problem and cells["a"] is None):
+            return self._of_operands(map(cells.get, self.operands), self._symbol(cells))
+        if not problem:
             raise InputError("the problem is missing")
-        if question := self._by_template(prompt):
-            return question
-        if len(self.operands) == 1:
-            return self._of_operands([prompt], str(self._own_sign))
-        if self._given_op and not self._template:
-            if not prompt.startswith("["):
-                raise InputError("--op is for bare numbers or a --template, and this file gives its own operators")
-            return self._of_operands(prompt.strip("[] ").split(","), self._given_op)
-        return self._in_usual_words(prompts.read_prompt, prompt)
+        has_op = ("op" in cells and "a" not in cells) or (self._given_op and not self._templates)
+        if has_op or isinstance(problem, list):
+            return self._of_operands(fields.listed_numbers(problem), self._symbol(cells))
+        return self.of_text(text_in(problem))
 
-    def _in_usual_words(self, read: Callable[[str, Notation, str], Question], text: str) -> Question:
-        try:
-            return self._with_own_sign(read(text, self._notation, self._own_signs))
-        except InputError:
-            if self._template is None:
-                raise
-            raise InputError(f"{excerpt(text)} does not match the template, and is no plain problem either") from None
+    def _symbol(self, cells: Mapping[str, Cell]) -> str:
+        if "op" in cells and not self._ignores_signs and cells["op"] != self._own_name:
+            return fields.symbol(text_in(cells["op"]), self._own_signs)
+        if self.op is None:
+            raise InputError("the problem is a list; --op, or a column for the role op, says what to do with it")
+        return self.op
 
-    def _by_template(self, prompt: str) -> Question | None:
-        question = self._template.read(prompt) if self._template else None
-        self.template_matches += question is not None
+    def of_text(self, text: str, is_line: bool = False) -> Question:
+        """A prompt or a line. A template may repeat a wording as we show it, and so confirm how we read it."""
+        if not self._templates:
+            return self._as_usual(text, is_line)
+        usual = None
+        with suppress(InputError):
+            usual = self._as_usual(text, is_line)
+        for template in self._templates:
+            if usual and not self._given_op and template.text in (usual.wording.text, usual.wording.template):
+                question: Question | None = replace(usual, wording=usual.wording._replace(doubts=()), obstacle="")
+            else:
+                question = template.read(text)
+            if question:
+                self.used_templates.add(template.text)
+                return question
+        if usual is None:
+            raise InputError(f"{excerpt(text)} does not match the template, and is no plain problem either")
+        return usual
+
+    def _as_usual(self, text: str, is_line: bool) -> Question:
+        if self._own_sign and (len(self.operands) == 1 or (is_line and _ONLY_NUMBERS.fullmatch(text))):
+            return self._of_bare_numbers(text) if is_line else self._of_operands([text], self._own_sign)
+        if self._is_decimal and (plain := _PLAIN.fullmatch(text)) and (is_line or not plain[4]):
+            question = bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or "")
+        else:
+            question = (prompts.read_line if is_line else prompts.read_prompt)(text, self._notation, self._own_signs)
+        # A model that was learned from lines such as 12*34=408 never saw their sign.
+        if self._ignores_signs and not isinstance(question.asked, Expression):
+            question.asked = question.asked[0], str(self._own_sign), question.asked[2]
         return question
 
     def _of_bare_numbers(self, line: str) -> Question:
@@ -102,18 +98,11 @@ class QuestionReader:
         question.rest = "".join(texts[count:])
         return question
 
-    def _of_operands(self, texts: list[str], symbol: str) -> Question:
-        numbers, base = list(map(self._notation.number, texts)), self._notation.base
-        if len(numbers) == len(self.operands) == 1:
-            return Question((numbers[0], symbol, 0), _ONE_OPERAND, base)
+    def _of_operands(self, cells: Iterable[Cell], symbol: str) -> Question:
+        numbers, base = [*map(self._notation.number, map(text_in, cells))], self._notation.base
         if len(numbers) == len(self.operands):
-            return bare_question((numbers[0], symbol, numbers[1]), base)
+            a, *b = numbers
+            return bare_question((a, symbol, b[0]), base) if b else Question((a, symbol, 0), _ONE_OPERAND, base)
         if len(numbers) < 2 or symbol == self._own_sign:
             raise InputError(f"a list of {len(numbers):,} numbers is no problem here")
         return bare_question(problem_or_expression(symbol.join(map(to_text, numbers))), base)
-
-    def _with_own_sign(self, question: Question) -> Question:
-        """A model that was learned from lines such as 12*34=408 never saw their sign."""
-        if self._ignores_signs and not isinstance(question.asked, Expression):
-            question.asked = question.asked[0], str(self._own_sign), question.asked[2]
-        return question

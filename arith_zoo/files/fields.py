@@ -1,18 +1,27 @@
 """A number or an operator, as people and spreadsheets write them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arith_zoo.core.digits import MAX_DIGITS, from_text
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import BY_SYMBOL
+from arith_zoo.files.cells import Cell, text_in
 from arith_zoo.files.expressions import PLAIN_SIGNS, describe_stray
 
 OPERATOR_WORDS = {
     **{"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/", "modulo": "%", "mod": "%"},
     **{"\\times": "*", "\\cdot": "*", "\\div": "/", "x": "*", "\N{MIDDLE DOT}": "*", "\N{DOT OPERATOR}": "*"},
 }
-OPERATOR_VERBS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_OPERATION_NAMES = {
+    "+": "add addition sum",
+    "-": "sub subtract subtraction",
+    "*": "mul mult multiply multiplication product",
+    "/": "div divide division quotient",
+    "%": "remainder",
+}
+_SIGN_OF = OPERATOR_WORDS | {name: sign for sign, names in _OPERATION_NAMES.items() for name in names.split()}
 
 # A tab parts columns, such as a row's number from its problem, and never groups digits.
 _NUMBER = re.compile(r"([+-]?)\s*([0-9]+|[0-9]{1,3}(?:[^\S\t\n][0-9]{3})+)")
@@ -67,9 +76,19 @@ def symbol(text: str, own_signs: str = "") -> str:
     if own_signs and text.strip() in list(own_signs):
         return text.strip()
     plain = text.strip().translate(PLAIN_SIGNS).lower()
-    if (plain := (OPERATOR_WORDS | OPERATOR_VERBS).get(plain, plain)) not in BY_SYMBOL:
+    if (plain := _SIGN_OF.get(plain, plain)) not in BY_SYMBOL:
         raise InputError(f"the operator must be one of + - * / %; got {excerpt(text)}")
     return plain
+
+
+def listed_numbers(cell: Cell) -> Sequence[Cell]:
+    """The texts of the numbers in a list, which may be printed as Python or NumPy does: `[12, 34]` or `[12 34]`."""
+    if isinstance(cell, list):
+        return cell
+    text = text_in(cell).strip()
+    if text[:1] + text[-1:] not in ("[]", "()"):
+        raise InputError(f"{excerpt(text)} is no list such as [12, 34], and a prompt gives its own operators")
+    return [item.strip(" '\"") for item in text[1:-1].split("," if "," in text else None)]
 
 
 def is_comment(line: str) -> bool:

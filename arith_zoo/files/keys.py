@@ -1,7 +1,11 @@
 """The right answers to a file's problems, and the check of our reading of its prompts against the file's own key."""
 
 import re
+import shlex
+import string
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from arith_zoo.core.digits import from_text, to_text
 from arith_zoo.core.errors import InputError, excerpt
@@ -12,9 +16,8 @@ from arith_zoo.files.questions import Problem
 from arith_zoo.files.replies import read_reply
 
 _TRIED_BACKWARDS = 1000
-_BARE_NUMBER = re.compile(r"[-+0-9.,eE\s]*+")
-_SPACED_DIGITS = re.compile(r"\s*+-?(?:[0-9]\s++)++[0-9]?")
-_FRACTION = re.compile(r"(?<![0-9])[0-9]*+\.0*+[1-9][0-9]*+\W*+$|(?<![0-9])[0-9]++/[0-9]++\W*+$")
+_CHOICES = {*string.ascii_lowercase, "true", "false", "yes", "no"}
+_FRACTION = re.compile(r"[./]0*+[1-9][0-9]*+\W*+$")
 
 
 def stated_answer(text: str, notation: Notation, problem: Problem) -> Answer:
@@ -22,7 +25,8 @@ def stated_answer(text: str, notation: Notation, problem: Problem) -> Answer:
     try:
         return notation.answer(text)
     except InputError:
-        is_bare = _BARE_NUMBER.fullmatch(text) and not _SPACED_DIGITS.fullmatch(text)
+        pieces = text.strip().removeprefix("-").split()
+        is_bare = not "".join(pieces).strip("-+0123456789.,eE") and max(map(len, pieces), default=2) > 1
         if is_bare or (found := read_reply(text, notation, problem).answer) is None:
             raise
         return found
@@ -38,23 +42,21 @@ class RightAnswers:
     def __init__(self, problems: Problems, own: Operation | None) -> None:
         self._problems = problems
         self._operations = BY_SYMBOL | (dict.fromkeys(own.symbols or own.sign, own) if own else {})
-        self._known: dict[int, Answer] = {}
+        self._lawless = {symbol for symbol, operation in self._operations.items() if operation.oracle is None}
+        self._quick = {sign: BY_SYMBOL[sign].oracle for sign in "+-*" if self._operations[sign] is BY_SYMBOL[sign]}
+        self._known: dict[int, Answer] = {index: asked.value for index, asked in problems.expressions.items()}
 
     def of(self, index: int) -> Answer:
         """The answer that the problem's sign asks for."""
-        if index not in self._known:
-            self._known[index] = self._worked_out(index)
-        return self._known[index]
-
-    def _worked_out(self, index: int) -> Answer:
-        problems = self._problems
-        if index in problems.expressions:
-            return problems.expressions[index].value
-        return problems.stated[index] if self.has_no_law(index) else self._value(*problems.problem(index))
+        if (known := self._known.get(index)) is None:
+            problems, symbol = self._problems, self._problems.symbols[index]
+            if symbol in self._lawless:
+                return problems.stated[index]
+            known = self._known[index] = self._value(problems.a[index], symbol, problems.b[index])
+        return known
 
     def has_no_law(self, index: int) -> bool:
-        operation = self._operations.get(self._problems.symbols[index])
-        return operation is not None and operation.oracle is None
+        return self._problems.symbols[index] in self._lawless
 
     def _value(self, a: int, symbol: str, b: int) -> int | None:
         operation = self._operations.get(symbol)
@@ -64,8 +66,10 @@ class RightAnswers:
 
     def due(self, index: int, answer: Answer) -> Answer:
         """What `answer` should be. A remainder is graded if it is given, or if it is not 0 and the file wants it."""
-        problems = self._problems
-        if problems.symbols[index] != "/" or self.has_no_law(index):
+        problems, symbol = self._problems, self._problems.symbols[index]
+        if oracle := self._quick.get(symbol):
+            return oracle(problems.a[index], problems.b[index])
+        if symbol != "/" or symbol in self._lawless:
             return self.of(index)
         stated, both = problems.stated[index], truncated_divmod(problems.a[index], problems.b[index])
         # A key that is the quotient alone outweighs the prompt's words.
@@ -103,15 +107,18 @@ def misread_wordings(problems: Problems, right: RightAnswers) -> list[tuple[Word
 
     Without replies a plain wording is not put to the vote, since its keys may be the very answers under test.
     """
-    misread = []
+    misread, has_keys = [], problems.unreadable_keys or problems.stated.count(None) < len(problems)
+    backwards = cache(lambda: right.seems_reversed(problems.stated))
     for group in problems.wordings:
         group.read_as = _read_as(group, problems)
-        if problems.replies or group.wording.doubts or group.wording.needs_key:
-            _count_votes(group, problems, right)
+        if has_keys and (problems.replies or group.obstacle):
+            votes = Counter(_key_agrees(index, problems, right) for index in group.indices)
+            group.keys_agreeing, group.keys_disagreeing = votes[True], votes[False]
         if group.keys_disagreeing > group.keys_agreeing:
-            misread.append((group, _why_misread(group, problems, right)))
+            misread.append((group, _why_misread(group, backwards())))
         elif group.obstacle and not group.is_confirmed:
-            misread.append((group, f"{group.obstacle}; --template states a wording"))
+            remedy = f"if it does ask for {group.read_as}, --template={shlex.quote(group.wording.template)} says so"
+            misread.append((group, f"{group.obstacle}, and no key confirms our reading; {remedy}"))
     return misread
 
 
@@ -127,29 +134,18 @@ def _read_as(group: WordingGroup, problems: Problems) -> str:
     return text + ("" if problems.base == 10 else f", in base {problems.base}")
 
 
-def _count_votes(group: WordingGroup, problems: Problems, right: RightAnswers) -> None:
-    for index in group.indices:
-        if right.has_no_law(index):
-            continue
-        if (key := problems.stated[index]) is not None:
-            is_wrong = right.is_wrong(index, key)
-            group.keys_agreeing += not is_wrong
-            group.keys_disagreeing += is_wrong
-        elif fraction := _FRACTION.search(problems.unreadable_keys.get(index, "")):
-            # The point in 1.234 may only mark thousands.
-            digits, due = re.sub("[^0-9]", "", fraction[0]), right.of(index)
-            group.keys_disagreeing += group.wording.is_inexact or not (
-                isinstance(due, int) and digits == to_text(abs(due))
-            )
+def _key_agrees(index: int, problems: Problems, right: RightAnswers) -> bool | None:
+    """None where the key tells nothing, as a missing one does."""
+    if (key := problems.stated[index]) is not None:
+        return None if right.has_no_law(index) else not right.is_wrong(index, key)
+    text = problems.unreadable_keys.get(index, "")
+    # Beside a sum or a product, the point in 1.234 may only mark thousands.
+    is_fraction = problems.symbols[index] not in "+-*" and _FRACTION.search(text)
+    return False if is_fraction or text.strip(" ().\n").lower() in _CHOICES else None
 
 
-def _why_misread(group: WordingGroup, problems: Problems, right: RightAnswers) -> str:
-    total = group.keys_agreeing + group.keys_disagreeing
-    flag = right.seems_reversed(problems.stated)
+def _why_misread(group: WordingGroup, flag: str | None) -> str:
+    count = f"{group.keys_disagreeing:,} of its {group.keys_agreeing + group.keys_disagreeing:,} keys disagree"
     remedy = "--template, --op or --base states the reading, and --columns=answer:none ignores the key"
-    if flag:
-        remedy = f"most keys are right backwards, and --reversed={flag} reads them so"
-    return (
-        f"{excerpt(group.wording.text)} was read as {group.read_as}, but {group.keys_disagreeing:,} of its "
-        f"{total:,} keys disagree, so it may ask something else; {remedy}"
-    )
+    remedy = f"most are right backwards, and --reversed={flag} reads them so" if flag else remedy
+    return f"{excerpt(group.wording.text)} was read as {group.read_as}, but {count}; {remedy}"

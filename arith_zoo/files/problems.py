@@ -1,27 +1,21 @@
 """Reading a file of problems, and perhaps of replies. A file is read whole before any of it is answered."""
 
 import re
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.core.operations import Answer
-from arith_zoo.files import columns, fields, harness_logs, keys, stops, thinking
+from arith_zoo.files import columns, harness_logs, keys, reply_files, thinking
 from arith_zoo.files.asking import QuestionReader
-from arith_zoo.files.cells import Cell, plain_name, text_in
-from arith_zoo.files.containers import Container, Record, Table
-from arith_zoo.files.contents import EXPRESSION, SKIPPED, Problems, Reading, WordingGroup
-from arith_zoo.files.harness_logs import HarnessLog
-from arith_zoo.files.questions import Expression, Problem, Question
+from arith_zoo.files.cells import plain_name
+from arith_zoo.files.containers import Container
+from arith_zoo.files.contents import Problems, Reading
+from arith_zoo.files.file_reader import FileReader
 from arith_zoo.files.replies import NO_ANSWER, read_reply
-from arith_zoo.files.wordings import Wording
 
 __all__ = ["Problems", "Reading", "read_problems"]
 
 _DECIMAL_FRACTION = re.compile(r"[0-9]\.[0-9]")
-_HEADING = re.compile(r"(?=.*[^\W\d])\S*+(?: \S++){0,3}")
 
 
 def read_problems(
@@ -44,241 +38,55 @@ def read_problems(
     operation, operand_count = (domain.operation, len(domain.spans)) if domain else (None, 2)
     container, reading = Container(source), reading or Reading()
     questions = QuestionReader(reading, operation, operand_count)
-    reader = _FileReader(container, reading, questions, as_predictions, has_replies=as_predictions or bool(replies))
+    reader = FileReader(container, reading, questions, as_predictions, has_replies=as_predictions or bool(replies))
     with container.naming_the_place():
         problems = reader.read()
     _require_a_problem(problems)
-    if reading.template is not None and not questions.template_matches:
-        raise InputError(f"no prompt of {container.name} has the wording {excerpt(reading.template)}")
+    if unused := [text for text in reading.templates if text not in questions.used_templates]:
+        raise InputError(f"no prompt of {container.name} has the wording {excerpt(unused[0])}")
     if replies:
-        _add_replies(Container(replies), problems)
-    if as_predictions:
+        reply_files.add_replies(Container(replies), problems, reader.given)
+    if as_predictions and not problems.skipped:
         _require_a_reply(problems)
     _decide_on_thinking(problems)
     _ignore_marks_as_keys(problems)
     with container.naming_the_place():
         for indices, why in _not_to_be_scored(problems, keys.RightAnswers(problems, operation)):
             container.place = problems.lines[indices[0]]
-            _require_skipping(why, problems)
+            problems.require_skipping(why)
             for index in indices:
                 problems.skip(index, why)
     problems.skipped = dict(sorted(problems.skipped.items()))
     _require_a_problem(problems)
+    if as_predictions:
+        _require_a_reply(problems)
     return problems
 
 
-class _FileReader:
-    def __init__(
-        self, container: Container, reading: Reading, questions: QuestionReader, as_predictions: bool, has_replies: bool
-    ) -> None:
-        self._container, self._reading, self._questions = container, reading, questions
-        self._as_predictions, self._has_replies = as_predictions, has_replies
-        self._problems = Problems(container.name, reading, base=reading.base or 10)
-        self._problems.operand_count = len(questions.operands)
-        operation = questions.operation
-        self._key_has_remainder = bool(operation and operation.oracle is None and operation.parts[1:])
-        self._groups: dict[Wording, WordingGroup] = {}
-        self._log = HarnessLog()
-        self._roles: dict[str, str] = {}
-        """The plain name of the column for each role."""
-        self._stop_columns: list[str] = []
-
-    def read(self) -> Problems:
-        container, problems, given = self._container, self._problems, self._reading.columns
-        is_header = partial(columns.is_header, given=given, operands=self._questions.operands)
-        table = container.table(is_header, columns.headerless_width(given))
-        if table.headings:
-            self._choose_columns(table)
-        for record in table.records(tuple(self._roles.values())):
-            problems.unit = container.unit
-            if isinstance(record, str) and self._questions.takes_bare_numbers and fields.is_comment(record):
-                continue
-            if isinstance(record, str) and not problems.lines:
-                self._require_no_header(record)
-            try:
-                self._add(record)
-            except InputError as error:
-                _require_skipping(str(error), problems)
-                problems.skipped[len(problems)] = str(error)
-                self._append((0, SKIPPED, 0), None, None)
-        problems.wordings = list(self._groups.values())
-        problems.decisions += [f"The sheet {excerpt(container.sheet)} is read"] if container.sheet else []
-        problems.decisions += self._log.decisions
-        if self._as_predictions:
-            problems.graded_key = "prediction" not in problems.columns and "answer" in problems.columns
-            graded = problems.columns.get("answer" if problems.graded_key else "prediction")
-            problems.graded = graded or "what follows each problem"
-        return problems
-
-    def _choose_columns(self, table: Table) -> None:
-        choice = columns.choose_columns(
-            table,
-            self._reading.columns,
-            operands=self._questions.operands,
-            needs_op=self._questions.needs_op,
-            needs_replies=self._as_predictions,
-            key_has_remainder=self._key_has_remainder,
-        )
-        if self._reading.op is not None and "op" in choice:
-            raise InputError("--op is for columns a and b alone, and this file gives its own operators")
-        self._problems.columns, self._problems.unread = choice.headings, choice.unread
-        self._roles = dict(choice.names)
-        self._refuse_problems_above(table)
-        if HarnessLog.has_filters(table.headings):
-            self._roles |= {name: name for name in harness_logs.EXTRA_COLUMNS}
-        if self._as_predictions:
-            reply = choice.names.get("prediction") or choice.names.get("answer", "")
-            self._stop_columns = stops.columns_beside(reply, table.headings)
-            self._roles |= {name: name for name in self._stop_columns}
-            self._problems.unread = [name for name in choice.unread if plain_name(name) not in self._stop_columns]
-
-    def _require_no_header(self, first_line: str) -> None:
-        """The first line of plain text may be a header that names no column that we know."""
-        names = [cell.strip(' "') for cell in re.split(r"[,;\t]", first_line)]
-        is_words = not re.search(r"\b[0-9]", first_line) or all(map(_HEADING.fullmatch, filter(None, names)))
-        if len(names) > 1 and is_words and not self._is_plainly_a_problem(first_line):
-            cause = f"no column holds a problem. The columns are {columns.listed(names)}"
-            raise InputError(f"{cause}; --columns names them, or gives their places from 1")
-        if self._reading.columns or (self._reading.op and not self._reading.template):
-            raise InputError(f"--columns and --op need a header, and the file begins {excerpt(first_line)}")
-
-    def _refuse_problems_above(self, table: Table) -> None:
-        """A problem above the header is no title, and must not be passed over."""
-        for place, row in self._container.titles:
-            named = dict(zip(map(plain_name, table.headings), row, strict=False))
-            cells = {role: named.get(name) for role, name in self._roles.items()}
-            first = row[0] if row and isinstance(row[0], str) and not re.search("[A-Wa-w]", row[0]) else ""
-            is_whole_row = len(row) >= len(table.headings)
-            if self._is_plainly_a_problem(first) or (is_whole_row and self._is_plainly_a_problem(cells)):
-                self._container.place = place
-                raise InputError("a problem stands above the header")
-
-    def _is_plainly_a_problem(self, record: str | dict[str, Cell]) -> bool:
-        with suppress(InputError):
-            found = self._questions.of_line(record) if isinstance(record, str) else self._questions.of_cells(record)
-            # A date reads as an expression.
-            return not (found.obstacle or found.wording.doubts or isinstance(found.asked, Expression))
-        return False
-
-    def _add(self, record: Record) -> None:
-        if isinstance(record, InputError):
-            raise record
-        cells = {} if isinstance(record, str) else dict(zip(self._roles, record, strict=True))
-        if "filter" in cells and self._log.is_copy(cells["doc_id"], cells["filter"], cells.get("problem")):
-            return
-        if isinstance(record, str):
-            question = self._questions.of_line(text_in(record))
-        else:
-            question = self._questions.of_cells(cells)
-        self._require_one_base(question)
-        asked = question.asked
-        problem = (0, EXPRESSION, 0) if isinstance(asked, Expression) else asked
-        if problem[2] == 0 and problem[1] in "/%" and self._problems.operand_count == 2:
-            raise InputError("division by zero")
-
-        key: Cell = cells.get("answer", question.rest or None)
-        reply = cells.get("prediction")
-        if self._as_predictions and "prediction" not in cells:
-            key, reply = None, key
-        elif cells and "answer" not in cells and question.obstacle:
-            # The answer in a prompt that we may have misread is no witness for our reading.
-            key = None
-        reply_text, index = self._reply_text(reply), len(self._problems)
-        self._append(problem, self._stated(key, cells.get("remainder"), problem), reply_text)
-        if self._stop_columns and stops.is_at_the_limit(map(cells.get, self._stop_columns)):
-            self._problems.cut_off.add(index)
-        if isinstance(asked, Expression):
-            self._problems.expressions[index] = asked
-        if question.wording.asks_remainder:
-            self._problems.wants_remainder.add(index)
-        if not (group := self._groups.get(question.wording)):
-            group = self._groups[question.wording] = WordingGroup(question.wording, obstacle=question.obstacle)
-        group.indices.append(index)
-
-    def _require_one_base(self, question: Question) -> None:
-        problems = self._problems
-        if question.base == problems.base:
-            return
-        if self._reading.base is not None:
-            raise InputError(f"it is in base {question.base}, and --base is {problems.base}")
-        if len(problems) > len(problems.skipped):
-            raise InputError(f"it is in base {question.base}, and the problems before it in base {problems.base}")
-        problems.base = question.base
-
-    def _reply_text(self, reply: Cell) -> str | None:
-        """None where a row has no reply. A list, like an object, is none."""
-        if isinstance(reply, list):
-            is_harness = self._roles.get("prediction") == harness_logs.REPLY_COLUMN
-            reply = self._log.first_reply(reply) if is_harness and reply else None
-        return None if reply is None else text_in(reply)
-
-    def _stated(self, key: Cell, remainder: Cell, problem: Problem) -> Answer:
-        """The key's answer. Replies are graded without it, so beside them an unreadable key is only noted."""
-        notation = self._problems.notation
-        try:
-            if not (text := text_in(key[0] if isinstance(key, list) and key else key)).strip():
-                return None
-            if remainder is not None:
-                return notation.answer(text), notation.answer(text_in(remainder))
-            # Only a division is read as two parts.
-            return keys.stated_answer(text, notation, (0, "/", 0) if self._key_has_remainder else problem)
-        except InputError:
-            if not self._has_replies:
-                raise
-            self._problems.unreadable_keys[len(self._problems)] = str(key)
-            return None
-
-    def _append(self, problem: Problem, stated: Answer, reply: str | None) -> None:
-        problems = self._problems
-        problems.lines.append(self._container.place)
-        problems.a.append(problem[0])
-        problems.symbols.append(problem[1])
-        problems.b.append(problem[2])
-        problems.stated.append(stated)
-        if self._as_predictions:
-            problems.replies.append(reply)
-
-
-def _require_skipping(cause: str, problems: Problems) -> None:
-    if not problems.reading.skip_unreadable:
-        raise InputError(f"{cause}. --skip_unreadable passes over such {problems.unit}s")
-
-
 def _require_a_problem(problems: Problems) -> None:
+    if not problems.lines:
+        raise InputError(f"{problems.source} holds no problem")
     if len(problems) == len(problems.skipped):
-        why = f" that can be read; the first: {problems.skipped[0]}" if problems.skipped else ""
-        raise InputError(f"{problems.source} holds no problem{why}")
+        why = f"every {'row' if problems.columns else problems.unit} was skipped. The first: {problems.skipped[0]}"
+        raise InputError(f"{problems.source} holds no problem that can be read: {why}")
 
 
 def _require_a_reply(problems: Problems) -> None:
     # In our own files of failures, null is the answer of a model that gave none.
-    if any(reply is not None for reply in problems.replies) or "first_wrong_step" in problems.unread:
+    replies = (reply for index, reply in enumerate(problems.replies) if index not in problems.skipped)
+    if any(reply is not None for reply in replies) or "first_wrong_step" in problems.unread:
         return
     if problems.graded == harness_logs.REPLY_COLUMN:
         why = "a log-likelihood task of the harness generates no text; run a generate_until task"
+    elif problems.columns.keys() & {"prediction", "answer"}:
+        rows = "row that can be read" if problems.skipped else "row"
+        why = f"no {rows} has one in {excerpt(problems.graded)}; --columns=prediction:NAME names their column"
     elif problems.columns:
-        why = f"no row has one in {excerpt(problems.graded)}; --columns=prediction:NAME names their column"
+        names = columns.listed([*problems.columns.values(), *problems.unread])
+        why = f"none of its columns, {names}, is named for them; --columns=prediction:NAME names one"
     else:
         why = "write each after its problem and =, or give a table's columns as in --columns=problem:1,prediction:2"
     raise InputError(f"{problems.source} holds no replies: {why}")
-
-
-def _add_replies(container: Container, problems: Problems) -> None:
-    """Give `problems` their replies, from one a line in order. An empty line is a problem left unanswered."""
-    with container.naming_the_place():
-        lines = container.lines(container.text()) if container.is_text else []
-    first = next(filter(str.strip, lines), "").strip()
-    is_table = first.startswith(("{", "[")) or columns.is_header(re.split(r'"?[,;\t]\s*+"?', first.strip('"')), {})
-    if not container.is_text or is_table or re.match(r"[-+\s(]*+[0-9]++[\s)]*+[^=]*=", first):
-        raise InputError(f"{container.name} holds problems as well as answers; give it without --problems")
-    # Empty lines anywhere else could hide a shift, and so make the count wrong.
-    while len(lines) > len(problems) and not lines[-1].strip():
-        lines.pop()
-    if len(lines) != len(problems):
-        raise InputError(
-            f"{container.name} has {len(lines):,} lines for the {len(problems):,} problems of {problems.source}"
-        )
-    problems.replies, problems.graded = [line.rstrip("\n") for line in lines], f"the lines of {container.name}"
 
 
 def _decide_on_thinking(problems: Problems) -> None:

@@ -41,7 +41,7 @@ _TEXTS_OF_A_RESPONSE = (*_NESTED_TEXTS, "content", "output_text", "output")
 """Where the usual services put the reply within a response. The nested ones may also stand in the row itself."""
 _BOOKKEEPING = frozenset(
     {"id", "idx", "index", "line", "row", "seed", "digits", "length", "level", "difficulty", "base", "date", "time"}
-    | {"timestamp", "created", "temperature", "tokens", "latency", "a", "b"}
+    | {"timestamp", "created", "temperature", "tokens", "latency", "a", "b", "steps", "remainder"}
 )
 """A column whose name ends in one of these holds numbers, but no replies."""
 _ROWS_SAMPLED = 200
@@ -218,13 +218,17 @@ def choose_reply(table: Table, given: str | None) -> str:
 
 def could_hold_replies(table: Table, headings: Sequence[str]) -> list[str]:
     """The columns among these that have a number in their first rows, and a name that does not explain it."""
-    names = [name for name in headings if re.split(r"[\W_]", plain_name(name))[-1] not in _BOOKKEEPING]
+    names = [name for name in headings if _last_word(name) not in _BOOKKEEPING]
     rows: list[Sequence[Cell]] = []
     # Where the columns cannot be read, nothing speaks against their holding replies.
     with suppress(InputError):
         records = islice(table.records(tuple(map(plain_name, names))), _ROWS_SAMPLED if names else 0)
         rows = [record for record in records if isinstance(record, list)]
     return [name for place, name in enumerate(names) if not rows or any(_has_number(row[place]) for row in rows)]
+
+
+def _last_word(heading: str) -> str:
+    return re.split(r"[\W_]", without_indices(plain_name(heading)))[-1]
 
 
 def _has_number(cell: Cell) -> bool:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.domain import Span
 from arith_zoo.core.operations import Operation
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries.store import load, names, path
-from arith_zoo.families.scan.wiring import Wiring
-from arith_zoo.solving.solver import Solver
+from arith_zoo.models.scan.spec.wiring import Wiring
 from arith_zoo.tasks.board import BoardTask
 from arith_zoo.tasks.built_in import task
 from arith_zoo.tasks.grid import GridTask
@@ -15,14 +15,14 @@ from arith_zoo.tasks.layout import Cell, Layout
 from arith_zoo.tasks.text import text_examples
 
 if TYPE_CHECKING:
-    from arith_zoo.calculator.calculate import calculate
-    from arith_zoo.entries.discovering import discover
-    from arith_zoo.entries.training import train, wrap
+    from arith_zoo.api import train, wrap
+    from arith_zoo.discovery.discovering import discover
+    from arith_zoo.engine.training.active import ActiveLearning
+    from arith_zoo.engine.training.sampler import StepSampler
+    from arith_zoo.entries.calculate import calculate
     from arith_zoo.evaluation.scoring import evaluate
     from arith_zoo.evaluation.verification import verify
-    from arith_zoo.families.grid.networks import grid_loss
-    from arith_zoo.training.active import ActiveLearning
-    from arith_zoo.training.sampler import StepSampler
+    from arith_zoo.models.grid.networks import grid_loss
 
 __all__ = [
     "ActiveLearning",
@@ -50,15 +50,15 @@ __all__ = [
 ]
 
 _ON_FIRST_USE = {
-    "ActiveLearning": "training.active",
-    "StepSampler": "training.sampler",
-    "calculate": "calculator.calculate",
-    "discover": "entries.discovering",
+    "ActiveLearning": "engine.training.active",
+    "StepSampler": "engine.training.sampler",
+    "calculate": "entries.calculate",
+    "discover": "discovery.discovering",
     "evaluate": "evaluation.scoring",
-    "grid_loss": "families.grid.networks",
-    "train": "entries.training",
+    "grid_loss": "models.grid.networks",
+    "train": "api",
     "verify": "evaluation.verification",
-    "wrap": "entries.training",
+    "wrap": "api",
 }
 
 

@@ -13,8 +13,8 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
 from arith_zoo.core.errors import InputError, look_up
 from arith_zoo.core.storage import write_json
+from arith_zoo.engine.backend import devices
 from arith_zoo.entries import provenance
-from arith_zoo.runtime import devices
 from benchmarks import pages, processes, scoring, solving, training
 
 RESULTS = Path(__file__).parent.parent / "docs" / "results" / "speed"

@@ -12,13 +12,13 @@ import numpy as np
 import arith_zoo
 from arith_zoo.core.digits import Array, from_digits, one_hot, to_digits
 from arith_zoo.core.operations import Answer
-from arith_zoo.families.grid.locality import reach_of
-from arith_zoo.families.grid.pruning import InputGroups, OnWindows
-from arith_zoo.families.grid.rollout import GridRollout
-from arith_zoo.families.grid.settling import TabledRule
-from arith_zoo.families.grid.table import Table, as_bytes
-from arith_zoo.runtime.compiled import compile_function, in_batches
-from arith_zoo.runtime.encoding import decode
+from arith_zoo.engine.backend.compiled import compile_function, in_batches
+from arith_zoo.engine.backend.encoding import decode
+from arith_zoo.models.grid.locality import reach_of
+from arith_zoo.models.grid.pruning import InputGroups, OnWindows
+from arith_zoo.models.grid.rollout import GridRollout
+from arith_zoo.models.grid.settling import TabledRule
+from arith_zoo.models.grid.table import Table, as_bytes
 from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
 from arith_zoo.tasks.grid import GridTask
 from benchmarks.timing import Comparison, medians, numbers, times

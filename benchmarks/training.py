@@ -18,13 +18,13 @@ import arith_zoo
 from arith_zoo.core.digits import Array, Tensor, one_hot
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import draw_pairs
+from arith_zoo.engine.backend.compiled import compile_function
+from arith_zoo.engine.solving.measuring import measure
+from arith_zoo.engine.training.active import step_weights
 from arith_zoo.entries import dispatch
-from arith_zoo.families.board.networks import build_network
-from arith_zoo.families.board.solver import BoardSolver
-from arith_zoo.runtime.compiled import compile_function
-from arith_zoo.solving.measuring import measure
+from arith_zoo.models.board.networks import build_network
+from arith_zoo.models.board.solver import BoardSolver
 from arith_zoo.tasks.built_in import BOARD_TASKS
-from arith_zoo.training.active import step_weights
 from benchmarks.timing import Comparison, medians, numbers, times
 
 TASK = BOARD_TASKS["mul7"]

@@ -6,8 +6,8 @@ from functools import cache
 
 import keras
 
-from arith_zoo.families.bricks.long import WIRINGS
-from arith_zoo.families.bricks.table import BRICKS
+from arith_zoo.models.bricks.long import WIRINGS
+from arith_zoo.models.bricks.table import BRICKS
 
 Edges = set[tuple[str, str]]
 """The arrows of a flowchart, each from one part's name to another's."""

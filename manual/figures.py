@@ -11,9 +11,9 @@ from matplotlib.patches import Rectangle
 from selenium.webdriver import ActionChains, Keys
 
 import arith_zoo
-from arith_zoo.display.animation import write_gif
+from arith_zoo.engine.display.animation import write_gif
 from arith_zoo.entries import store
-from arith_zoo.families.grid.locality import reach_of
+from arith_zoo.models.grid.locality import reach_of
 from arith_zoo.playground.building import write_site
 from arith_zoo.tasks.built_in import GRID_TASKS
 from benchmarks import browsers

@@ -15,8 +15,8 @@ def measure() -> dict[str, object]:
     import tensorflow_datasets as tfds
 
     from arith_zoo.datasets import expand
-    from arith_zoo.families.board.networks import build_network
-    from arith_zoo.runtime.devices import describe
+    from arith_zoo.engine.backend.devices import describe
+    from arith_zoo.models.board.networks import build_network
 
     model = build_network(BOARD_TASKS["mul7"], [256] * 3, "sigmoid", seed=0)
     with tempfile.TemporaryDirectory() as folder:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import arith_zoo
 from arith_zoo.entries import catalogue
-from arith_zoo.reproduction import EXPERIMENTS, running
+from arith_zoo.evaluation.experiments import EXPERIMENTS, running
 from manual import card_pages, tables
 from manual.results import DOCS, REPRODUCTION, ROOT
 

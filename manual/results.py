@@ -11,11 +11,11 @@ import arith_zoo
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import parse_json, write_json
+from arith_zoo.engine.solving.measuring import measure
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Card, Result
 from arith_zoo.evaluation.file_scoring import score_file
-from arith_zoo.files.problems import read_problems
-from arith_zoo.solving.measuring import measure
+from arith_zoo.evaluation.problem_files.problems import read_problems
 from manual import fitting
 
 ROOT = Path(__file__).parent.parent

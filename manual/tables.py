@@ -10,8 +10,8 @@ from arith_zoo.core.metrics import Rate
 from arith_zoo.core.splits import SPLITS
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import markdown_table
-from arith_zoo.reproduction import EXPERIMENTS, running
-from arith_zoo.reproduction.experiment import labelled, pooled
+from arith_zoo.evaluation.experiments import EXPERIMENTS, running
+from arith_zoo.evaluation.experiments.experiment import labelled, pooled
 from manual import results
 
 _MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -5,8 +5,8 @@ import pytest
 import arith_zoo
 from arith_zoo.core.digits import one_hot
 from arith_zoo.core.splits import in_split
-from arith_zoo.families.board.losses import sigmoid_loss, softmax_loss
-from arith_zoo.training.active import step_weights
+from arith_zoo.engine.training.active import step_weights
+from arith_zoo.models.board.losses import sigmoid_loss, softmax_loss
 
 
 def steps_of_an_epoch(dataset):

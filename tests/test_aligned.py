@@ -10,7 +10,7 @@ import arith_zoo
 from arith_zoo.core.splits import pairs_in_split
 from arith_zoo.entries import dispatch, runs, store
 from arith_zoo.entries.settings import with_settings
-from arith_zoo.families.rivals.aligned import Aligned
+from arith_zoo.models.rivals.aligned import Aligned
 
 TINY = {"digits": 3, "epochs": 2, "epoch_examples": 64, "validation_pairs": 8, "test_pairs": 8, "long_tests": False}
 

@@ -4,7 +4,7 @@ import pytest
 
 import arith_zoo
 from arith_zoo.entries import store
-from arith_zoo.families.bricks.table import BRICKS
+from arith_zoo.models.bricks.table import BRICKS
 
 
 def test_the_digit_brick_is_the_papers_network_and_knows_its_table():

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from arith_zoo import calculate
-from arith_zoo.calculator.calculate import exact_solver
+from arith_zoo.entries.calculate import exact_solver
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from own_code import column, grid_network, one_row
 import arith_zoo
 from arith_zoo import GridTask
 from arith_zoo.core.digits import one_hot
-from arith_zoo.families.grid.locality import reach_of
+from arith_zoo.models.grid.locality import reach_of
 
 TASK = arith_zoo.task("grid_add")
 

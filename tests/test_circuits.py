@@ -11,7 +11,7 @@ from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.entries.card import weights_hash
-from arith_zoo.families.bricks.entries import WIRINGS
+from arith_zoo.models.bricks.entries import WIRINGS
 
 
 def divide(a, b):

@@ -10,10 +10,10 @@ from distributed import Client, LocalCluster
 from processes import Forked, forked_python
 
 import arith_zoo
-from arith_zoo.cluster import connecting
-from arith_zoo.cluster import jobs as cluster
 from arith_zoo.entries import store
-from arith_zoo.families.scan.wiring import Scan
+from arith_zoo.entries.cluster import connecting
+from arith_zoo.entries.cluster import jobs as cluster
+from arith_zoo.models.scan.spec.wiring import Scan
 
 SMALL = ["evaluate", "--model=add7.end_to_end", "--exhaustive", "--max_operand=299", "--json"]
 
@@ -76,7 +76,7 @@ def test_the_client_says_when_it_has_no_worker_a_small_one_or_loses_one(caplog):
 
 
 def test_a_machine_with_a_gpu_gets_one_worker(monkeypatch):
-    monkeypatch.setattr("arith_zoo.runtime.devices.gpus", lambda: ["a GPU"])
+    monkeypatch.setattr("arith_zoo.engine.backend.devices.gpus", lambda: ["a GPU"])
     with connecting.connect(None, None) as client:
         assert len(client.nthreads()) == 1
 
@@ -91,7 +91,7 @@ def discover_with_rows(cli, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_gpu_takes_no_worker_from_a_search(discover_with_rows, monkeypatch):
-    monkeypatch.setattr("arith_zoo.runtime.devices.gpus", lambda: ["a GPU"])
+    monkeypatch.setattr("arith_zoo.engine.backend.devices.gpus", lambda: ["a GPU"])
     monkeypatch.setattr("dask.system.CPU_COUNT", 2)
     monkeypatch.setattr("distributed.system.MEMORY_LIMIT", 2 * connecting.BYTES_A_WORKER)
     assert "with 2 workers" in discover_with_rows().err

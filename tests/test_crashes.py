@@ -35,7 +35,7 @@ def doomed(*arguments, **options):
 setattr(owner, name, doomed)
 sys.exit(main(sys.argv[4:]))
 """
-FIT = "arith_zoo.training.trainer:Trainer.fit"
+FIT = "arith_zoo.engine.training.trainer:Trainer.fit"
 
 
 def outcome(folder):
@@ -98,7 +98,7 @@ def test_an_interrupted_publish_leaves_the_old_entry_whole(
         return rename(*arguments)
 
     with monkeypatch.context() as patch:
-        target = "arith_zoo.runtime.saved_model.export" if stop_at == "export" else "pathlib.Path.rename"
+        target = "arith_zoo.engine.backend.saved_model.export" if stop_at == "export" else "pathlib.Path.rename"
         patch.setattr(target, interrupt)
         assert cli(*tiny_training(tiny_run, "--publish")).status == 130
     assert store.card("add7.active") == before and arith_zoo.load("add7.active").solve([19], [23]) == [42]

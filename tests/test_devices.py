@@ -11,19 +11,19 @@ from conftest import python, tiny_training
 
 import arith_zoo
 from arith_zoo.core.digits import to_digits
+from arith_zoo.engine.backend.compiled import in_batches
+from arith_zoo.engine.backend.seeding import build_network
+from arith_zoo.engine.backend.tf32 import full_float32
+from arith_zoo.engine.training.replicas import shard_examples
+from arith_zoo.engine.training.trainer import Fitting
 from arith_zoo.entries import store
-from arith_zoo.runtime.compiled import in_batches
-from arith_zoo.runtime.seeding import build_network
-from arith_zoo.runtime.tf32 import full_float32
-from arith_zoo.training.replicas import shard_examples
-from arith_zoo.training.trainer import Fitting
 
 ON_JAX = """
 import sys
 sys.modules["tensorflow"] = None  # As if it were not installed.
 import jax, keras, numpy as np, pytest, arith_zoo
 from arith_zoo.cli import main
-from arith_zoo.runtime.compiled import compile_function, precision
+from arith_zoo.engine.backend.compiled import compile_function, precision
 
 assert arith_zoo.load("mul7.active").solve([2873], [1946]) == [5590858]
 assert arith_zoo.load("circuit.multiply").solve([-9999999], [9999999]) == [-(9999999**2)]
@@ -63,8 +63,8 @@ tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfigur
 import keras, numpy as np
 from arith_zoo.cli import main
 from arith_zoo.entries import dispatch
-from arith_zoo.runtime.devices import training_scope
-from arith_zoo.training.trainer import Trainer
+from arith_zoo.engine.backend.devices import training_scope
+from arith_zoo.engine.training.trainer import Trainer
 
 fit, replicas = Trainer.fit, set()
 Trainer.fit = lambda self, *rest: replicas.add(self.model.distribute_strategy.num_replicas_in_sync) or fit(self, *rest)
@@ -75,8 +75,8 @@ assert main(sys.argv[1:]) == 0 and replicas == {3}
 """
 
 AN_EPOCH_OF_EACH_FAMILY = """
-import arith_zoo.families.bricks.trainer
-arith_zoo.families.bricks.trainer._UPDATES_AN_EPOCH = 3
+import arith_zoo.models.bricks.trainer
+arith_zoo.models.bricks.trainer._UPDATES_AN_EPOCH = 3
 for name, settings in json.loads(sys.argv[1]).items():
     with training_scope():
         trainer = dispatch.entry(dispatch.resolve(name, settings)).begin({})

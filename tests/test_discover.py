@@ -18,7 +18,7 @@ from processes import Forked, forked_python
 import arith_zoo
 from arith_zoo import Wiring
 from arith_zoo.entries import store
-from arith_zoo.families.scan.solver import ScanSolver
+from arith_zoo.models.scan.solver import ScanSolver
 
 HORNER = Wiring(columns="", rows="a", shifts=(0,))
 STORED = ROOT / "tests" / "stored" / "discovery_1"

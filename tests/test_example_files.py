@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 from conftest import python
 
-from arith_zoo.files.examples import read_examples
+from arith_zoo.discovery.example_file import read_examples
 
 
 @pytest.fixture
@@ -157,4 +157,4 @@ def test_what_is_no_example_is_refused_with_its_line(read, content, message):
 
 
 def test_reading_examples_needs_no_keras():
-    python("-c", "import sys, arith_zoo.files.examples; assert not {'keras', 'tensorflow'} & set(sys.modules)")
+    python("-c", "import sys, arith_zoo.discovery.example_file; assert not {'keras', 'tensorflow'} & set(sys.modules)")

@@ -14,8 +14,8 @@ import pytest
 
 import arith_zoo
 from arith_zoo.core.domain import Domain, Span
+from arith_zoo.core.tables import limits
 from arith_zoo.entries import store
-from arith_zoo.files import limits
 
 CUT_SHORT = '{"problem": "1-2", "reply": "\N{MINUS SIGN}1"}\n{"problem": "1+1", "reply": "3"}\n{"'.encode()
 TWO_LISTS = {
@@ -413,7 +413,7 @@ def as_model(monkeypatch):
         entry = type("Entry", (), {"domain": domain, "measures": {}})
         monkeypatch.setattr(store, "entry", lambda *_: entry)
         monkeypatch.setattr(store, "load", lambda *_: Tripler("mine", domain, None))
-        monkeypatch.setattr("arith_zoo.runtime.devices.announce", lambda: None)
+        monkeypatch.setattr("arith_zoo.engine.backend.devices.announce", lambda: None)
         return Tripler("mine", domain, None)
 
     return install

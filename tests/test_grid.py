@@ -13,9 +13,9 @@ from arith_zoo.core.digits import BLANK, from_digits, signed_digits
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.splits import in_split
 from arith_zoo.entries import dispatch, runs, store
-from arith_zoo.families.grid import states
-from arith_zoo.families.grid.locality import reach_of
-from arith_zoo.families.grid.settling import convolve_until_settled
+from arith_zoo.models.grid import states
+from arith_zoo.models.grid.locality import reach_of
+from arith_zoo.models.grid.settling import convolve_until_settled
 from arith_zoo.tasks import grid, layout
 from arith_zoo.tasks.built_in import GRID_TASKS
 

@@ -10,7 +10,7 @@ import pytest
 import arith_zoo
 from arith_zoo.core.digits import signed_digits
 from arith_zoo.entries import store
-from arith_zoo.families.bricks.table import BRICKS
+from arith_zoo.models.bricks.table import BRICKS
 
 
 def alone(name):

@@ -10,8 +10,8 @@ import pyarrow.parquet
 import pytest
 
 import arith_zoo
-from arith_zoo.files import limits
-from arith_zoo.files.problems import Reading, read_problems
+from arith_zoo.core.tables import limits
+from arith_zoo.evaluation.problem_files.problems import Reading, read_problems
 
 LONG = 10**30 + 7
 

@@ -13,13 +13,13 @@ import pytest
 
 import arith_zoo
 from arith_zoo.core.errors import InputError
-from arith_zoo.families.scan.certificate import Claim, is_proved
-from arith_zoo.families.scan.identities import Carrying, Dividing
-from arith_zoo.families.scan.laws import law_of
-from arith_zoo.families.scan.lean import LEAN_VERSION, lean_file
-from arith_zoo.families.scan.passes import Passes, as_digits
-from arith_zoo.families.scan.table import LETTERS, OPENING, Table
-from arith_zoo.families.scan.wiring import Scan, Wiring
+from arith_zoo.models.scan.prove.certificate import Claim, is_proved
+from arith_zoo.models.scan.prove.identities import Carrying, Dividing
+from arith_zoo.models.scan.prove.laws import law_of
+from arith_zoo.models.scan.prove.lean import LEAN_VERSION, lean_file
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.spec.table import LETTERS, OPENING, Table
+from arith_zoo.models.scan.spec.wiring import Scan, Wiring
 
 pytestmark = pytest.mark.skipif(not (shutil.which("lean") or os.environ.get("CI")), reason="needs Lean 4 on the PATH")
 

@@ -12,7 +12,7 @@ from conftest import ROOT
 
 from arith_zoo.cli import COMMANDS
 from arith_zoo.entries import store
-from arith_zoo.reproduction import EXPERIMENTS
+from arith_zoo.evaluation.experiments import EXPERIMENTS
 from manual import pages, results, tables
 
 PAGES = pages.written_pages()

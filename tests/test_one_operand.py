@@ -13,14 +13,14 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.operations import ADD, Operation
 from arith_zoo.core.selection import Selection
+from arith_zoo.core.sheets.sheet import Line, Sheet, Spot
 from arith_zoo.core.splits import SPLITS, in_split, pairs_in_split
 from arith_zoo.core.sweeps import Lengths
 from arith_zoo.core.trace import GIVEN, Trace
-from arith_zoo.display.text import draw_text
-from arith_zoo.sheets.sheet import Line, Sheet, Spot
-from arith_zoo.solving.batching import answer_by_length
-from arith_zoo.solving.rollout import BoardFormat, Rollout
-from arith_zoo.solving.solver import Solver
+from arith_zoo.engine.display.text import draw_text
+from arith_zoo.engine.solving.batching import answer_by_length
+from arith_zoo.engine.solving.rollout import BoardFormat, Rollout
+from arith_zoo.engine.solving.solver import Solver
 
 SAME = Operation("same", "", lambda a: a)
 SHORT = Domain(SAME, (Span(0, 999),), trained_to=999)

@@ -15,7 +15,7 @@ from viewing import digits, find, press, texts, watch
 
 import arith_zoo
 from arith_zoo.core.digits import BLANK
-from arith_zoo.display.replay import Replay
+from arith_zoo.engine.display.replay import Replay
 from arith_zoo.tasks.built_in import BOARD_TASKS
 from benchmarks.browsers import resize
 

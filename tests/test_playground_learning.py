@@ -21,10 +21,10 @@ from viewing import (
 )
 
 from arith_zoo.entries.recipes import RECIPES
-from arith_zoo.families.scan.certificate import is_proved
-from arith_zoo.families.scan.passes import Passes, as_digits
-from arith_zoo.families.scan.published import PUBLISHED
-from arith_zoo.families.scan.table import LETTERS, Table
+from arith_zoo.models.scan.prove.certificate import is_proved
+from arith_zoo.models.scan.published import PUBLISHED
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.spec.table import LETTERS, Table
 from arith_zoo.playground.lessons import RECORDED, TEST_LENGTHS, TEST_PROBLEMS, UNCLEAR, UNUSED, read_recording
 from arith_zoo.playground.recording import record, right_answers
 from arith_zoo.tasks.task import read_parts

@@ -11,16 +11,16 @@ import numpy as np
 import pytest
 
 from arith_zoo.core.errors import InputError
-from arith_zoo.display import pages
-from arith_zoo.display.replay import Replay
-from arith_zoo.display.text import draw_text
-from arith_zoo.families.scan import sheets
-from arith_zoo.families.scan.certificate import Claim
-from arith_zoo.families.scan.identities import Carrying, Dividing
-from arith_zoo.families.scan.laws import DigitSum, Division, Polynomial, SquareRoot
-from arith_zoo.families.scan.passes import Passes, as_digits
-from arith_zoo.families.scan.table import Table
-from arith_zoo.families.scan.wiring import Scan, Wiring
+from arith_zoo.engine.display import pages
+from arith_zoo.engine.display.replay import Replay
+from arith_zoo.engine.display.text import draw_text
+from arith_zoo.models.scan.explain import sheets
+from arith_zoo.models.scan.prove.certificate import Claim
+from arith_zoo.models.scan.prove.identities import Carrying, Dividing
+from arith_zoo.models.scan.prove.laws import DigitSum, Division, Polynomial, SquareRoot
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.spec.table import Table
+from arith_zoo.models.scan.spec.wiring import Scan, Wiring
 from arith_zoo.playground.networks import scan_description, table_arrays
 from arith_zoo.tasks.task import read_parts
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from arith_zoo.files import limits
-from arith_zoo.files import problems as files
+from arith_zoo.core.tables import limits
+from arith_zoo.evaluation.problem_files import problems as files
 
 NBSP, TIMES, OVER, MINUS = "\N{NO-BREAK SPACE}", "\N{MULTIPLICATION SIGN}", "\N{DIVISION SIGN}", "\N{MINUS SIGN}"
 TEXT = "12*34\n-7/2\n1000-5\n"

@@ -11,9 +11,9 @@ import pytest
 
 import arith_zoo
 from arith_zoo.core.metrics import Rate
+from arith_zoo.engine.solving.solver import digit_errors
 from arith_zoo.evaluation.comparison import Comparison
 from arith_zoo.evaluation.harness_scoring import process_results
-from arith_zoo.solving.solver import digit_errors
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from arith_zoo.core.metrics import Rate
 from arith_zoo.core.splits import in_split
 from arith_zoo.entries import dispatch, runs, store
 from arith_zoo.entries.settings import changed
-from arith_zoo.reproduction import EXPERIMENTS, ablation, noise, running
-from arith_zoo.reproduction.verdicts import verdict
+from arith_zoo.evaluation.experiments import EXPERIMENTS, ablation, noise, running
+from arith_zoo.evaluation.experiments.verdicts import verdict
 from arith_zoo.tasks.built_in import BOARD_TASKS
 from manual.results import REPRODUCTION, read
 

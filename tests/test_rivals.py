@@ -9,11 +9,11 @@ from conftest import ROOT
 import arith_zoo
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.splits import pairs_in_split
+from arith_zoo.engine.solving.measuring import measure
 from arith_zoo.entries import store
 from arith_zoo.entries.recipes import RECIPES
-from arith_zoo.families.rivals.problems import domain_of, draw
-from arith_zoo.families.rivals.texts import text_of, tokens_of
-from arith_zoo.solving.measuring import measure
+from arith_zoo.models.rivals.problems import domain_of, draw
+from arith_zoo.models.rivals.texts import text_of, tokens_of
 
 SMALL = {
     "digits": 3,

@@ -10,9 +10,9 @@ from test_scan_views import SPREAD, random_solver, traced
 
 import arith_zoo
 from arith_zoo.entries import store
-from arith_zoo.families.scan.laws import Polynomial
-from arith_zoo.families.scan.operands import is_negative
-from arith_zoo.families.scan.passes import as_digits
+from arith_zoo.models.scan.operands import is_negative
+from arith_zoo.models.scan.prove.laws import Polynomial
+from arith_zoo.models.scan.run.passes import as_digits
 
 Refusal = tf.errors.InvalidArgumentError
 

@@ -13,13 +13,13 @@ import arith_zoo
 from arith_zoo.core.splits import in_split
 from arith_zoo.entries import dispatch, recipes, runs, store
 from arith_zoo.entries.settings import with_settings
-from arith_zoo.families.scan.keras_cell import KerasCell
-from arith_zoo.families.scan.passes import Problems
-from arith_zoo.families.scan.problems import ProblemSource
-from arith_zoo.families.scan.published import PUBLISHED
-from arith_zoo.families.scan.quick_cell import QuickCell
-from arith_zoo.families.scan.teacher import Teacher
-from arith_zoo.families.scan.trainer import ScanTrainer
+from arith_zoo.models.scan.learn.keras_cell import KerasCell
+from arith_zoo.models.scan.learn.quick_cell import QuickCell
+from arith_zoo.models.scan.learn.teacher import Teacher
+from arith_zoo.models.scan.learn.trainer import ScanTrainer
+from arith_zoo.models.scan.problems import ProblemSource
+from arith_zoo.models.scan.published import PUBLISHED
+from arith_zoo.models.scan.run.passes import Problems
 
 SCANS = ["scan.add", "scan.subtract", "scan.multiply", "scan.short_divide", "scan.divide"]
 STORED = ROOT / "tests" / "stored" / "version_2" / "scans"
@@ -146,12 +146,12 @@ def test_the_trainer_imports_no_arithmetic():
 import sys, types
 sys.modules["arith_zoo"] = package = types.ModuleType("arith_zoo")
 package.__path__ = {list(arith_zoo.__path__)}
-import arith_zoo.families.scan.trainer, arith_zoo.families.scan.quick_cell, arith_zoo.families.scan.examples
+import arith_zoo.models.scan.learn.trainer, arith_zoo.models.scan.learn.quick_cell, arith_zoo.models.scan.learn.examples
 print(*sys.modules)"""
     modules = {module.removeprefix("arith_zoo.") for module in python("-c", program).stdout.split()}
-    assert "families.scan.guessing" in modules
-    assert not modules & {"tasks", "core.operations", "families.scan.identities", "families.scan.certificate"}
-    assert "families.scan.laws" not in modules
+    assert "models.scan.learn.guessing" in modules
+    assert not modules & {"tasks", "core.operations", "models.scan.prove.identities", "models.scan.prove.certificate"}
+    assert "models.scan.prove.laws" not in modules
 
 
 @pytest.mark.parametrize("name", SCANS)

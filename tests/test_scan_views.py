@@ -12,17 +12,17 @@ import arith_zoo
 from arith_zoo.core.domain import Domain, Span
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Operation
-from arith_zoo.families.scan.certificate import Claim
-from arith_zoo.families.scan.explaining import explain, machine_summary
-from arith_zoo.families.scan.identities import Carrying
-from arith_zoo.families.scan.networks import build_cell
-from arith_zoo.families.scan.passes import Passes, as_digits
-from arith_zoo.families.scan.recipe import ScanRecipe
-from arith_zoo.families.scan.rollout import ScanRollout
-from arith_zoo.families.scan.solver import ScanSolver
-from arith_zoo.families.scan.table import Table
-from arith_zoo.families.scan.wiring import Scan, Wiring
-from arith_zoo.runtime.saved_model import export
+from arith_zoo.engine.backend.saved_model import export
+from arith_zoo.models.scan.explain.explaining import explain, machine_summary
+from arith_zoo.models.scan.prove.certificate import Claim
+from arith_zoo.models.scan.prove.identities import Carrying
+from arith_zoo.models.scan.run.networks import build_cell
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.run.rollout import ScanRollout
+from arith_zoo.models.scan.solver import ScanSolver
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
+from arith_zoo.models.scan.spec.table import Table
+from arith_zoo.models.scan.spec.wiring import Scan, Wiring
 
 MESSAGES = 5
 

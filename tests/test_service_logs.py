@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 
 import arith_zoo
-from arith_zoo.files.problems import Reading, read_problems
+from arith_zoo.evaluation.problem_files.problems import Reading, read_problems
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from processes import Forked
 
 import arith_zoo
-from arith_zoo.display import progress
+from arith_zoo.engine.display import progress
 
 # A shell starts background jobs with Ctrl-C ignored.
 COMMAND = """

@@ -10,12 +10,12 @@ import arith_zoo
 from arith_zoo.core.digits import BLANK, one_hot
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.splits import SPLITS, in_split
+from arith_zoo.engine.training.loop import run_training
 from arith_zoo.entries import store
 from arith_zoo.entries.dispatch import entry, resolve
-from arith_zoo.families.board.reparameterisation import digit_heads
-from arith_zoo.families.board.teacher_forcing import plain_layers
+from arith_zoo.models.board.reparameterisation import digit_heads
+from arith_zoo.models.board.teacher_forcing import plain_layers
 from arith_zoo.tasks.built_in import BOARD_TASKS
-from arith_zoo.training.loop import run_training
 
 SETTINGS = [*TINY, "task=sub7", "epochs=1", "last_units=8", "hidden_layers=2"]
 

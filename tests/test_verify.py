@@ -9,8 +9,8 @@ from conftest import python
 import arith_zoo
 from arith_zoo.entries import store
 from arith_zoo.evaluation.verification import certified_names
-from arith_zoo.families.bricks import long
-from arith_zoo.families.bricks.entries import WIRINGS
+from arith_zoo.models.bricks import long
+from arith_zoo.models.bricks.entries import WIRINGS
 
 LONG = [name for name in WIRINGS if name.startswith("long.")]
 

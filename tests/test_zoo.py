@@ -14,8 +14,8 @@ from arith_zoo.entries import catalogue, store
 from arith_zoo.entries.card import weights_hash
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.evaluation.verification import remeasure
-from arith_zoo.families.bricks.networks import construct
-from arith_zoo.families.bricks.table import BRICKS
+from arith_zoo.models.bricks.networks import construct
+from arith_zoo.models.bricks.table import BRICKS
 
 # Loads with Keras and TensorFlow alone, and compares one call of each artifact.
 STRANGER = """

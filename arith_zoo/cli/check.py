@@ -21,7 +21,7 @@ def define(values: flags.FlagValues) -> None:
 
 
 def run(values: flags.FlagValues) -> int:
-    from arith_zoo.runtime import devices
+    from arith_zoo.engine.backend import devices
 
     devices.announce()
     outcomes = [report(certified_names())]
@@ -37,7 +37,7 @@ def run(values: flags.FlagValues) -> int:
 
 
 def _train_briefly() -> bool:
-    from arith_zoo.runtime.devices import training_scope
+    from arith_zoo.engine.backend.devices import training_scope
 
     with training_scope():
         trainer = dispatch.entry(dispatch.resolve(*_TRAINING)).begin({})

@@ -18,19 +18,20 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
-from arith_zoo.cli import jobs
-from arith_zoo.cluster.searching import SearchJobs
+from arith_zoo.cli.options import jobs
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import user_path, write_text
-from arith_zoo.discovery.entry import DiscoveryEntry
-from arith_zoo.discovery.finding import DiscoveryRecipe, Finding
+from arith_zoo.discovery import discovering
 from arith_zoo.discovery.formulas import parse_formula
-from arith_zoo.entries import discovering, store
+from arith_zoo.discovery.search_jobs import SearchJobs
+from arith_zoo.entries import store
 from arith_zoo.entries.card import Card
 from arith_zoo.entries.settings import with_settings
+from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe, Finding
 
 if TYPE_CHECKING:
-    from arith_zoo.families.scan.solver import ScanSolver
+    from arith_zoo.models.scan.solver import ScanSolver
 
 _MOST_ROWS_LISTED = 20
 
@@ -116,7 +117,7 @@ def _as_json(finding: Finding, card: Card) -> dict[str, object]:
 
 
 def _report(solver: "ScanSolver", finding: Finding, card: Card, has_lines: bool) -> Iterator[str]:
-    from arith_zoo.families.scan.explaining import machine_summary
+    from arith_zoo.models.scan.explain.explaining import machine_summary
 
     scan, law = finding.scan, finding.law
     yield f"verdict: {finding.verdict}"

@@ -18,25 +18,26 @@ from functools import partial
 
 from absl import flags
 
-from arith_zoo.cli import jobs, own, reading, reports, selecting
-from arith_zoo.cluster import jobs as cluster
+from arith_zoo.cli import reports
+from arith_zoo.cli.options import jobs, own, reading, selecting
 from arith_zoo.core import sweeps
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import user_path
-from arith_zoo.display.length_plot import require_plot
+from arith_zoo.engine.display.length_plot import require_plot
+from arith_zoo.engine.solving.measuring import measure
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
 from arith_zoo.entries.catalogue import as_flags
+from arith_zoo.entries.cluster import jobs as cluster
 from arith_zoo.entries.own_code import OwnCode
 from arith_zoo.evaluation import outcomes
 from arith_zoo.evaluation.file_scoring import score_file
 from arith_zoo.evaluation.functions import load_file
 from arith_zoo.evaluation.outcomes import Outcome
-from arith_zoo.files.failures import FailureLog, failure_log
-from arith_zoo.solving.measuring import measure
-from arith_zoo.solving.solver import Solver
+from arith_zoo.evaluation.writers.failures import FailureLog, failure_log
 from arith_zoo.tasks import text
 from arith_zoo.tasks.built_in import TASKS
 
@@ -106,7 +107,7 @@ def _load(values: flags.FlagValues, code: OwnCode) -> Solver:
     else:
         solver = store.load(values.model, code.tasks())
 
-    from arith_zoo.runtime import devices
+    from arith_zoo.engine.backend import devices
 
     devices.announce()
     return solver

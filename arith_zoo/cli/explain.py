@@ -8,7 +8,7 @@ For a grid: the inputs that its rule reads, and what it writes on each of their 
 
 from absl import flags
 
-from arith_zoo.cli import own
+from arith_zoo.cli.options import own
 from arith_zoo.core.errors import InputError
 from arith_zoo.entries import store
 

@@ -16,13 +16,13 @@ from typing import IO
 
 from absl import flags
 
-from arith_zoo.cli import own, selecting
+from arith_zoo.cli.options import own, selecting
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import is_stream, user_path, write_text, writing
 from arith_zoo.core.sweeps import selections_of
-from arith_zoo.files import exporting
-from arith_zoo.files.harness import HarnessTask
+from arith_zoo.evaluation.writers import exporting
+from arith_zoo.evaluation.writers.harness import HarnessTask
 from arith_zoo.tasks import text
 from arith_zoo.tasks.built_in import TASKS
 from arith_zoo.tasks.task import Task

@@ -7,7 +7,7 @@ Open FOLDER/index.html, or put the folder on any web host. The networks run in t
 
 from absl import flags
 
-from arith_zoo.cli import own
+from arith_zoo.cli.options import own
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import user_path
 

@@ -2,14 +2,14 @@
 
 from arith_zoo.core.metrics import Rate, Report, percent
 from arith_zoo.core.sweeps import Point
-from arith_zoo.display.length_plot import Sweep
+from arith_zoo.core.tables.columns import listed
+from arith_zoo.engine.display.length_plot import Sweep
 from arith_zoo.evaluation.comparison import SIGNIFICANT, Comparison
 from arith_zoo.evaluation.file_scoring import FileReport
 from arith_zoo.evaluation.grading import Tally
 from arith_zoo.evaluation.outcomes import Outcome
-from arith_zoo.files.columns import listed
-from arith_zoo.files.contents import Problems, WordingGroup
-from arith_zoo.files.replies import RIGHT
+from arith_zoo.evaluation.problem_files.contents import Problems, WordingGroup
+from arith_zoo.evaluation.replies.replies import RIGHT
 
 _LENGTHS_SHOWN = 64
 _WORDINGS_SHOWN = 12

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from absl import flags
 
-from arith_zoo.cli import jobs, own, reading
+from arith_zoo.cli.options import jobs, own, reading
 from arith_zoo.core.errors import InputError, look_up, needs_extra, require
 from arith_zoo.core.storage import require_separate, user_path
+from arith_zoo.engine.training.recipe import Recipe
 from arith_zoo.entries.own_code import OwnCode
-from arith_zoo.reproduction import EXPERIMENTS, leaderboard, running
-from arith_zoo.reproduction.experiment import Experiment
-from arith_zoo.training.recipe import Recipe
+from arith_zoo.evaluation.experiments import EXPERIMENTS, leaderboard, running
+from arith_zoo.evaluation.experiments.experiment import Experiment
 
 TAKES_WORDS = True
 

@@ -14,19 +14,19 @@ from collections.abc import Sequence
 
 from absl import flags
 
-from arith_zoo.calculator.batches import answer_lines, outside
-from arith_zoo.calculator.calculate import calculate
-from arith_zoo.cli import own, reading
+from arith_zoo.cli.options import own, reading
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
+from arith_zoo.core.parsing.expressions import own_signs, parse_problem
+from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.core.storage import user_path, write_text
-from arith_zoo.display.animation import write_gif
+from arith_zoo.engine.display.animation import write_gif
 from arith_zoo.entries import store
-from arith_zoo.files.expressions import own_signs, parse_problem
-from arith_zoo.files.fields import Notation
-from arith_zoo.files.problems import Reading, read_problems
+from arith_zoo.entries.calculate import calculate
+from arith_zoo.evaluation.batches import answer_lines, outside
+from arith_zoo.evaluation.problem_files.problems import Reading, read_problems
 
 TAKES_WORDS = True
 

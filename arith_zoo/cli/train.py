@@ -12,13 +12,14 @@ from pathlib import Path
 
 from absl import flags
 
-from arith_zoo.cli import jobs, own
+from arith_zoo import api
+from arith_zoo.cli.options import jobs, own
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import user_path
-from arith_zoo.entries import dispatch, runs, store, training
+from arith_zoo.engine.training.recipe import Recipe
+from arith_zoo.entries import dispatch, runs, store
 from arith_zoo.entries.own_code import OwnCode
 from arith_zoo.entries.settings import changed
-from arith_zoo.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,7 @@ def _one(values: flags.FlagValues, recipe: Recipe, code: OwnCode, folder: Path) 
 
         publishing.require_publishable(entry.recipe, entry.own_task, entry.own_network)
     if not (values.publish and runs.is_finished(entry, folder)):
-        training.run(entry, folder, tensorboard=values.tensorboard)
+        api.run(entry, folder, tensorboard=values.tensorboard)
     if values.publish:
         log.info("Published %s", publishing.publish(folder))
     card = store.card(folder)

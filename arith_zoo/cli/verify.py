@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from absl import flags
 
-from arith_zoo.cli import own
+from arith_zoo.cli.options import own
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import user_path, write_text
 from arith_zoo.entries import store

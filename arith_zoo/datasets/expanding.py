@@ -7,9 +7,9 @@ import tensorflow as tf
 
 from arith_zoo.core.digits import Array
 from arith_zoo.core.errors import InputError, require
+from arith_zoo.engine.training.sampler import one_hot_pairs
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
-from arith_zoo.training.sampler import one_hot_pairs
 
 _PROBLEMS_AT_ONCE = 2048
 

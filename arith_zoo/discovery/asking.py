@@ -13,8 +13,8 @@ from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.discovery.dataset import problem_text
 from arith_zoo.discovery.formulas import Formula
 from arith_zoo.discovery.values import TOO_LARGE, parts_of, whole_number
-from arith_zoo.families.scan.examples import Examples
-from arith_zoo.families.scan.probing import leaning_numbers
+from arith_zoo.models.scan.learn.examples import Examples
+from arith_zoo.models.scan.prove.probing import leaning_numbers
 
 Function = Callable[..., object]
 

@@ -9,23 +9,23 @@ import numpy as np
 
 from arith_zoo.core.digits import Array
 from arith_zoo.discovery.dataset import Dataset, contradicted_by
-from arith_zoo.discovery.finding import DiscoveryRecipe, cell_recipe
-from arith_zoo.discovery.reading import read_claim
-from arith_zoo.families.scan.certificate import Claim, is_proved
-from arith_zoo.families.scan.examples import CHAINED, ExampleSource, Grader, as_problems, chained_problems
-from arith_zoo.families.scan.guessing import Guesser
-from arith_zoo.families.scan.head_start import guessed_from_answers
-from arith_zoo.families.scan.laws import Law, law_of
-from arith_zoo.families.scan.passes import Passes
-from arith_zoo.families.scan.quick_cell import QuickCell
-from arith_zoo.families.scan.recipe import ScanRecipe
-from arith_zoo.families.scan.table import Table
-from arith_zoo.families.scan.teacher import Teacher, splitting_by_round
-from arith_zoo.families.scan.wiring import Scan
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe, cell_recipe
+from arith_zoo.models.scan.learn.examples import CHAINED, ExampleSource, Grader, as_problems, chained_problems
+from arith_zoo.models.scan.learn.guessing import Guesser
+from arith_zoo.models.scan.learn.head_start import guessed_from_answers
+from arith_zoo.models.scan.learn.quick_cell import QuickCell
+from arith_zoo.models.scan.learn.teacher import Teacher, splitting_by_round
+from arith_zoo.models.scan.prove.certificate import Claim, is_proved
+from arith_zoo.models.scan.prove.extraction import read_claim
+from arith_zoo.models.scan.prove.laws import Law, law_of
+from arith_zoo.models.scan.run.passes import Passes
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
+from arith_zoo.models.scan.spec.table import Table
+from arith_zoo.models.scan.spec.wiring import Scan
 
 if TYPE_CHECKING:
-    from arith_zoo.families.scan.keras_cell import KerasCell
-    from arith_zoo.families.scan.networks import CellBuilder
+    from arith_zoo.models.scan.learn.keras_cell import KerasCell
+    from arith_zoo.models.scan.run.networks import CellBuilder
 
 EPOCHS_A_JOB = 3
 
@@ -127,8 +127,8 @@ def _slowed(settings: ScanRecipe, candidate: Candidate) -> ScanRecipe:
 @lru_cache(maxsize=8)
 def _users_cell(scan: Scan, settings: ScanRecipe, attempt: int, builder: "CellBuilder") -> "KerasCell":
     """Compiling takes seconds, so a candidate keeps its Keras model from one job to the next."""
-    from arith_zoo.families.scan.keras_cell import KerasCell
-    from arith_zoo.runtime import devices
+    from arith_zoo.engine.backend import devices
+    from arith_zoo.models.scan.learn.keras_cell import KerasCell
 
     with devices.training_scope():
         return KerasCell(scan, settings, attempt, builder)

@@ -10,8 +10,8 @@ import numpy as np
 from arith_zoo.core.digits import Array, digit_counts, to_text
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.splits import SPLITS, pairs_in_split
-from arith_zoo.families.scan.examples import Examples
-from arith_zoo.families.scan.laws import Law
+from arith_zoo.models.scan.learn.examples import Examples
+from arith_zoo.models.scan.prove.laws import Law
 
 FEWEST_PROBLEMS = 200
 LONGEST_IN_TRAINING = 32

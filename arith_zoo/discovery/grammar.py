@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from arith_zoo.core.digits import Array, digit_counts
-from arith_zoo.families.scan.examples import Examples
-from arith_zoo.families.scan.wiring import END_MARKS, MOST_SPARE_COLUMNS, Scan, Wiring
+from arith_zoo.models.scan.learn.examples import Examples
+from arith_zoo.models.scan.spec.wiring import END_MARKS, MOST_SPARE_COLUMNS, Scan, Wiring
 
 _ANY_SHIFT = (-1, 0, 1)
 _SHARE_TO_HOLD = 0.96

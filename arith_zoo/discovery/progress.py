@@ -10,7 +10,7 @@ import numpy as np
 from arith_zoo.core.digits import Array
 from arith_zoo.core.storage import SEARCH, parse_json, reading, replacing
 from arith_zoo.discovery.candidates import Candidate, Epoch
-from arith_zoo.discovery.finding import Tried, claim_from_json, claim_to_json, scan_from_json
+from arith_zoo.models.scan.discovered.finding import Tried, claim_from_json, claim_to_json, scan_from_json
 
 FORMAT_VERSION = 1
 

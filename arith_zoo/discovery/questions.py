@@ -8,10 +8,10 @@ import numpy as np
 from arith_zoo.core.domain import Problem
 from arith_zoo.discovery.asking import Asker
 from arith_zoo.discovery.dataset import Dataset
-from arith_zoo.families.scan.examples import Examples, Grader
-from arith_zoo.families.scan.probing import probes
-from arith_zoo.families.scan.table import Table
-from arith_zoo.families.scan.wiring import Scan
+from arith_zoo.models.scan.learn.examples import Examples, Grader
+from arith_zoo.models.scan.prove.probing import probes
+from arith_zoo.models.scan.spec.table import Table
+from arith_zoo.models.scan.spec.wiring import Scan
 
 _SIFTED, _MOST_KEPT = 150_000, 2000
 _SLOW_SECONDS = 2

@@ -16,15 +16,15 @@ import numpy as np
 from arith_zoo.core.domain import Problem
 from arith_zoo.discovery.candidates import EPOCHS_A_JOB, Candidate, advance, cell_of
 from arith_zoo.discovery.dataset import Dataset
-from arith_zoo.discovery.finding import DiscoveryRecipe, Tried
 from arith_zoo.discovery.grammar import tiers
 from arith_zoo.discovery.progress import load_progress, save_progress
 from arith_zoo.discovery.questions import rare_mistakes, shortest_mistakes
 from arith_zoo.discovery.sources import DataSource
-from arith_zoo.families.scan.wiring import Scan
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe, Tried
+from arith_zoo.models.scan.spec.wiring import Scan
 
 if TYPE_CHECKING:
-    from arith_zoo.families.scan.networks import CellBuilder
+    from arith_zoo.models.scan.run.networks import CellBuilder
 
 Jobs = Callable[[DiscoveryRecipe, Dataset, Sequence[Candidate], float], Iterable[Candidate]]
 """Does `advance` on each candidate, within so many seconds, and gives the results in order."""

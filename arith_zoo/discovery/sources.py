@@ -9,10 +9,10 @@ import numpy as np
 from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.discovery.asking import FIRST_ASKED, Asker, Function
+from arith_zoo.discovery.example_file import Roles, is_below_zero, read_examples
 from arith_zoo.discovery.formulas import Formula
 from arith_zoo.discovery.values import TOO_LARGE, parts_of, whole_number
-from arith_zoo.families.scan.examples import Examples
-from arith_zoo.files.examples import Roles, is_below_zero, read_examples
+from arith_zoo.models.scan.learn.examples import Examples
 
 Row = Sequence[int | Sequence[int]]
 Given = str | os.PathLike[str] | Iterable[Row] | Function

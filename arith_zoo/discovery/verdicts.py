@@ -9,16 +9,16 @@ from arith_zoo.core.domain import Problem
 from arith_zoo.core.lengths import by_length
 from arith_zoo.core.operations import Answer
 from arith_zoo.discovery.dataset import Dataset, contradicted_by, problem_text
-from arith_zoo.discovery.domains import domain_of, probes_of
-from arith_zoo.discovery.doubts import doubts_left_by
-from arith_zoo.discovery.finding import MOST_DIGITS, Finding
 from arith_zoo.discovery.search import Search
 from arith_zoo.discovery.sources import DataSource
-from arith_zoo.families.scan.certificate import Claim, certify_table, entry_text, explore
-from arith_zoo.families.scan.examples import Examples, Grader
-from arith_zoo.families.scan.laws import Law, Polynomial
-from arith_zoo.families.scan.table import Table
-from arith_zoo.families.scan.wiring import Scan
+from arith_zoo.models.scan.discovered.domains import domain_of, probes_of
+from arith_zoo.models.scan.discovered.doubts import doubts_left_by
+from arith_zoo.models.scan.discovered.finding import MOST_DIGITS, Finding
+from arith_zoo.models.scan.learn.examples import Examples, Grader
+from arith_zoo.models.scan.prove.certificate import Claim, certify_table, entry_text, explore
+from arith_zoo.models.scan.prove.laws import Law, Polynomial
+from arith_zoo.models.scan.spec.table import Table
+from arith_zoo.models.scan.spec.wiring import Scan
 
 _MOST_LONG_MISSED = 0.1
 _LONGEST_SHOWN = 10**40

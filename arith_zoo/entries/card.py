@@ -9,10 +9,10 @@ from arith_zoo.core.certificate import LEAST_MARGIN
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import reading, write_json
-from arith_zoo.discovery.finding import Finding
+from arith_zoo.engine.training.recipe import Recipe
 from arith_zoo.entries.dispatch import FAMILIES
 from arith_zoo.entries.migration import FORMAT_VERSION, read_record, upgraded_recipe
-from arith_zoo.training.recipe import Recipe
+from arith_zoo.models.scan.discovered.finding import Finding
 
 if TYPE_CHECKING:
     import keras

@@ -5,18 +5,17 @@ from dataclasses import fields, replace
 from typing import Any
 
 from arith_zoo.core.errors import InputError, unknown
-from arith_zoo.discovery.entry import DiscoveryEntry
-from arith_zoo.discovery.finding import DiscoveryRecipe
+from arith_zoo.engine.entry import Builder, Entry
+from arith_zoo.engine.training.recipe import Recipe, StepRecipe
 from arith_zoo.entries.recipes import RECIPES, UNPUBLISHED
 from arith_zoo.entries.settings import changed
-from arith_zoo.families.board.entries import BoardEntry, TunedEntry
-from arith_zoo.families.board.recipe import BoardRecipe, TunedRecipe
-from arith_zoo.families.bricks.entries import BrickEntry, CircuitEntry, LearnedBrickEntry, LongEntry
-from arith_zoo.families.bricks.recipes import BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
-from arith_zoo.families.entry import Builder, Entry
-from arith_zoo.families.grid.entries import GridEntry
-from arith_zoo.families.grid.recipe import GridRecipe
-from arith_zoo.families.rivals.entries import (
+from arith_zoo.models.board.entries import BoardEntry, TunedEntry
+from arith_zoo.models.board.recipe import BoardRecipe, TunedRecipe
+from arith_zoo.models.bricks.entries import BrickEntry, CircuitEntry, LearnedBrickEntry, LongEntry
+from arith_zoo.models.bricks.recipes import BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
+from arith_zoo.models.grid.entries import GridEntry
+from arith_zoo.models.grid.recipe import GridRecipe
+from arith_zoo.models.rivals.entries import (
     AlignedEntry,
     DecoderEntry,
     NeuralGpuEntry,
@@ -24,7 +23,7 @@ from arith_zoo.families.rivals.entries import (
     SequenceEntry,
     UnitEntry,
 )
-from arith_zoo.families.rivals.recipes import (
+from arith_zoo.models.rivals.recipes import (
     AlignedRecipe,
     DecoderRecipe,
     NeuralGpuRecipe,
@@ -32,11 +31,12 @@ from arith_zoo.families.rivals.recipes import (
     SequenceRecipe,
     UnitRecipe,
 )
-from arith_zoo.families.scan.entries import ScanEntry
-from arith_zoo.families.scan.recipe import ScanRecipe
+from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
+from arith_zoo.models.scan.entries import ScanEntry
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
-from arith_zoo.training.recipe import Recipe, StepRecipe
 
 _ENTRIES: dict[type[Recipe], type[Entry[Any]]] = {
     BoardRecipe: BoardEntry,

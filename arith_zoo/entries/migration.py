@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arith_zoo.core.storage import parse_json
-from arith_zoo.training.recipe import Recipe
+from arith_zoo.engine.training.recipe import Recipe
 
 R = TypeVar("R", bound=Recipe)
 

@@ -10,11 +10,11 @@ from types import ModuleType
 from typing import Any
 
 from arith_zoo.core.errors import InputError, look_up, unknown
+from arith_zoo.engine.entry import Builder, Entry
+from arith_zoo.engine.training.recipe import Recipe, StepRecipe
 from arith_zoo.entries import dispatch
-from arith_zoo.families.entry import Builder, Entry
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
-from arith_zoo.training.recipe import Recipe, StepRecipe
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,16 @@
 from functools import partial
 
 from arith_zoo.core.operations import ARITHMETIC
-from arith_zoo.discovery.finding import DiscoveryRecipe
-from arith_zoo.families.board.recipe import BoardRecipe, TunedRecipe
-from arith_zoo.families.bricks.entries import WIRINGS
-from arith_zoo.families.bricks.recipes import BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
-from arith_zoo.families.bricks.table import BRICKS
-from arith_zoo.families.grid.recipe import GridRecipe
-from arith_zoo.families.rivals.recipes import AlignedRecipe, DecoderRecipe, NeuralGpuRecipe, RowGruRecipe
-from arith_zoo.families.scan.published import PUBLISHED
-from arith_zoo.families.scan.recipe import ScanRecipe
-from arith_zoo.training.recipe import Recipe
+from arith_zoo.engine.training.recipe import Recipe
+from arith_zoo.models.board.recipe import BoardRecipe, TunedRecipe
+from arith_zoo.models.bricks.entries import WIRINGS
+from arith_zoo.models.bricks.recipes import BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
+from arith_zoo.models.bricks.table import BRICKS
+from arith_zoo.models.grid.recipe import GridRecipe
+from arith_zoo.models.rivals.recipes import AlignedRecipe, DecoderRecipe, NeuralGpuRecipe, RowGruRecipe
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
+from arith_zoo.models.scan.published import PUBLISHED
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
 
 
 def _three_methods(task: str, hidden_layers: int, epochs: int) -> list[BoardRecipe]:

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from arith_zoo.core.errors import InputError
+from arith_zoo.engine.backend.keras_files import write_keras
 from arith_zoo.entries import provenance, store
 from arith_zoo.entries.card import Card, weights_hash
 from arith_zoo.entries.publishing import publish
-from arith_zoo.runtime.keras_files import write_keras
 
 
 def refresh(name: str) -> None:

@@ -13,14 +13,14 @@ import filelock
 
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import drop_leftovers, reading, replacing, write_json, write_text
-from arith_zoo.discovery.entry import DiscoveryEntry
+from arith_zoo.engine.entry import Entry
+from arith_zoo.engine.solving.measuring import measure
+from arith_zoo.engine.solving.solver import Solver
+from arith_zoo.engine.training.recipe import Recipe
 from arith_zoo.entries import provenance, store
 from arith_zoo.entries.card import CARD, Card, Result, weights_hash
 from arith_zoo.entries.migration import FORMAT_VERSION, read_record, recipe_as_begun, upgraded_recipe
-from arith_zoo.families.entry import Entry
-from arith_zoo.solving.measuring import measure
-from arith_zoo.solving.solver import Solver
-from arith_zoo.training.recipe import Recipe
+from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
 
 if TYPE_CHECKING:
     import keras
@@ -100,11 +100,11 @@ def train(entry: Entry[Any], folder: Path, *, tensorboard: bool = False, pause_a
 
 
 def _run(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float) -> None:
-    from arith_zoo.runtime import devices
-    from arith_zoo.runtime.compiled import precision
-    from arith_zoo.training.checkpoint import Progress
-    from arith_zoo.training.loop import run_training
-    from arith_zoo.training.trainer import Trainer
+    from arith_zoo.engine.backend import devices
+    from arith_zoo.engine.backend.compiled import precision
+    from arith_zoo.engine.training.checkpoint import Progress
+    from arith_zoo.engine.training.loop import run_training
+    from arith_zoo.engine.training.trainer import Trainer
 
     devices.announce()
     bricks = {name: store.load(name).model for name in entry.bricks}
@@ -125,7 +125,7 @@ def _run(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float)
 
 def opened(entry: Entry[Any], folder: Path) -> Origin:
     """The origin of the run in `folder`. A new run is recorded first."""
-    from arith_zoo.runtime import devices
+    from arith_zoo.engine.backend import devices
 
     if stored := _stored_origin(entry, folder):
         return stored
@@ -144,8 +144,8 @@ def finish(
     first_results: Callable[[Solver], dict[str, Result]] | None = None,
 ) -> None:
     """Write the model, its history and then its card. `first_results` gives any results beside the entry's own."""
-    from arith_zoo.runtime.compiled import precision
-    from arith_zoo.runtime.keras_files import write_keras
+    from arith_zoo.engine.backend.compiled import precision
+    from arith_zoo.engine.backend.keras_files import write_keras
 
     with precision(entry.float64), replacing(folder / store.MODEL) as partial:
         write_keras(trained, partial)

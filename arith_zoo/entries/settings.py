@@ -6,8 +6,8 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from arith_zoo.core.errors import InputError, excerpt, look_up
-from arith_zoo.training.recipe import Recipe
-from arith_zoo.training.settings import declared_settings
+from arith_zoo.engine.training.recipe import Recipe
+from arith_zoo.engine.training.settings import declared_settings
 
 R = TypeVar("R", bound=Recipe)
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.errors import InputError, unknown
 from arith_zoo.core.storage import CHECKPOINT, SEARCH, reading, user_path
-from arith_zoo.discovery.entry import DiscoveryEntry
-from arith_zoo.discovery.finding import DiscoveryRecipe
+from arith_zoo.engine.backend.float64 import keep_float64
+from arith_zoo.engine.entry import Entry
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import dispatch
 from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.entries.recipes import RECIPES
-from arith_zoo.families.entry import Entry
-from arith_zoo.runtime.float64 import keep_float64
-from arith_zoo.solving.solver import Solver
+from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
 
@@ -120,9 +120,9 @@ def _entry_of(stored: Card, name: Source, task: Tasks) -> Entry[Any]:
 
 def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
     """The stored model. Unlike `load`, this does not check its weights against the card."""
-    from arith_zoo.runtime.compiled import precision
-    from arith_zoo.runtime.devices import take_memory_as_needed
-    from arith_zoo.runtime.keras_files import UnknownLayer, read_keras
+    from arith_zoo.engine.backend.compiled import precision
+    from arith_zoo.engine.backend.devices import take_memory_as_needed
+    from arith_zoo.engine.backend.keras_files import UnknownLayer, read_keras
 
     take_memory_as_needed()
     made_from.register_layers()

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from arith_zoo.core.metrics import Rate
 from arith_zoo.evaluation.file_scoring import FileReport
-from arith_zoo.files.replies import RIGHT, UNCLEAR
+from arith_zoo.evaluation.replies.replies import RIGHT, UNCLEAR
 
 SIGNIFICANT = 0.05
 

@@ -6,22 +6,22 @@ The right answer is Python's. Only for a model of no known law is it the file's 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from arith_zoo.calculator.batches import Batch, answers_to, batches, outside, solver_for, with_progress
-from arith_zoo.calculator.calculate import calculate
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError, look_up
 from arith_zoo.core.lengths import chosen
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer, Operation
 from arith_zoo.core.splits import SPLITS, pairs_in_split
+from arith_zoo.engine.solving.solver import Solver, digit_errors, score
+from arith_zoo.entries.calculate import calculate
+from arith_zoo.evaluation.batches import Batch, answers_to, batches, outside, solver_for, with_progress
 from arith_zoo.evaluation.grading import Grade, Tally, finding, grade_all, leeway
+from arith_zoo.evaluation.problem_files.contents import WordingGroup
+from arith_zoo.evaluation.problem_files.keys import RightAnswers
+from arith_zoo.evaluation.problem_files.problems import Problems
 from arith_zoo.evaluation.prompting import PromptSolver
-from arith_zoo.files.contents import WordingGroup
-from arith_zoo.files.failures import Failure, FailureLog, failure
-from arith_zoo.files.keys import RightAnswers
-from arith_zoo.files.problems import Problems
-from arith_zoo.files.replies import PLAIN_NUMBER, RIGHT, UNCLEAR
-from arith_zoo.solving.solver import Solver, digit_errors, score
+from arith_zoo.evaluation.replies.replies import PLAIN_NUMBER, RIGHT, UNCLEAR
+from arith_zoo.evaluation.writers.failures import Failure, FailureLog, failure
 
 
 @dataclass(frozen=True)

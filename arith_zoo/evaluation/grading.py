@@ -7,15 +7,24 @@ from dataclasses import dataclass
 from arith_zoo.core.domain import Columns
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
-from arith_zoo.files import working
-from arith_zoo.files.fields import Notation
-from arith_zoo.files.keys import RightAnswers
-from arith_zoo.files.problems import Problems
-from arith_zoo.files.replies import CLASSES, CUT_OFF, PLAIN_NUMBER, RIGHT, UNCLEAR, WRONG_NUMBER, Finding, read_reply
-from arith_zoo.files.statements import LAST_NUMBER
-from arith_zoo.files.thinking import after_thinking
-from arith_zoo.files.working import WrongStep
-from arith_zoo.solving.solver import tally
+from arith_zoo.core.parsing.fields import Notation
+from arith_zoo.engine.solving.solver import tally
+from arith_zoo.evaluation.problem_files.keys import RightAnswers
+from arith_zoo.evaluation.problem_files.problems import Problems
+from arith_zoo.evaluation.replies import working
+from arith_zoo.evaluation.replies.replies import (
+    CLASSES,
+    CUT_OFF,
+    PLAIN_NUMBER,
+    RIGHT,
+    UNCLEAR,
+    WRONG_NUMBER,
+    Finding,
+    read_reply,
+)
+from arith_zoo.evaluation.replies.statements import LAST_NUMBER
+from arith_zoo.evaluation.replies.thinking import after_thinking
+from arith_zoo.evaluation.replies.working import WrongStep
 
 
 @dataclass(slots=True)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from arith_zoo.core.operations import BY_SYMBOL
+from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.evaluation.grading import judged_alone
-from arith_zoo.files.fields import Notation
-from arith_zoo.files.prompts import read_prompt
-from arith_zoo.files.questions import Expression
-from arith_zoo.files.replies import RIGHT, read_reply
+from arith_zoo.evaluation.questions.prompts import read_prompt
+from arith_zoo.evaluation.questions.questions import Expression
+from arith_zoo.evaluation.replies.replies import RIGHT, read_reply
 from arith_zoo.tasks.text import Example, prompt_of
 
 

@@ -9,11 +9,11 @@ from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Report
 from arith_zoo.core.selection import Selection
-from arith_zoo.display.length_plot import Sweep, write_plot
+from arith_zoo.engine.display.length_plot import Sweep, write_plot
 from arith_zoo.evaluation.comparison import Comparison, compare
 from arith_zoo.evaluation.file_scoring import FileReport, require_answers, score_file
-from arith_zoo.files.failures import FailureLog
-from arith_zoo.files.problems import Problems, Reading, read_problems
+from arith_zoo.evaluation.problem_files.problems import Problems, Reading, read_problems
+from arith_zoo.evaluation.writers.failures import FailureLog
 
 _USUAL_DIGITS = 30
 

@@ -7,10 +7,10 @@ from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError, require
 from arith_zoo.core.metrics import Rate, Report
 from arith_zoo.core.operations import Answer
+from arith_zoo.core.parsing.fields import Notation
+from arith_zoo.engine.solving.solver import Solver, score
 from arith_zoo.evaluation.grading import judged_alone, leeway
-from arith_zoo.files.fields import Notation
-from arith_zoo.files.replies import CLASSES, PLAIN_NUMBER, RIGHT, Finding, read_reply
-from arith_zoo.solving.solver import Solver, score
+from arith_zoo.evaluation.replies.replies import CLASSES, PLAIN_NUMBER, RIGHT, Finding, read_reply
 from arith_zoo.tasks.text import TextTask
 
 

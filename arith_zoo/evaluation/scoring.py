@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from arith_zoo.api import wrap
 from arith_zoo.core import sweeps
 from arith_zoo.core.digits import MAX_DIGITS, Array
 from arith_zoo.core.domain import Domain, Span
@@ -15,17 +16,16 @@ from arith_zoo.core.metrics import Report
 from arith_zoo.core.operations import ARITHMETIC, Answer
 from arith_zoo.core.selection import Selection
 from arith_zoo.core.storage import require_separate, user_path
-from arith_zoo.display.length_plot import require_plot
-from arith_zoo.entries.training import wrap
+from arith_zoo.core.tables.columns import parse_roles
+from arith_zoo.engine.display.length_plot import require_plot
+from arith_zoo.engine.solving.measuring import measure
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.evaluation import outcomes
 from arith_zoo.evaluation.file_scoring import score_file
 from arith_zoo.evaluation.functions import FunctionSolver
 from arith_zoo.evaluation.outcomes import Outcome
+from arith_zoo.evaluation.problem_files.problems import Reading
 from arith_zoo.evaluation.prompting import PromptSolver, takes_prompts
-from arith_zoo.files.columns import parse_roles
-from arith_zoo.files.problems import Reading
-from arith_zoo.solving.measuring import measure
-from arith_zoo.solving.solver import Solver
 from arith_zoo.tasks import built_in, text
 from arith_zoo.tasks.task import Task
 

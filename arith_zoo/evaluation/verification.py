@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from arith_zoo.core.certificate import Certificate, Check
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Rate
+from arith_zoo.engine.solving.measuring import measure
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Result, weights_hash
-from arith_zoo.solving.measuring import measure
-from arith_zoo.solving.solver import Solver
 
 
 class NoCertificate(InputError):
@@ -36,7 +36,7 @@ def verify(solver: Solver | store.Source, task: store.Tasks = None) -> Certifica
 
 def stored_checks(source: store.Source, task: store.Tasks = None) -> Iterator[Check]:
     """Damaged weights are loaded too, so that the input which they break can be named."""
-    from arith_zoo.runtime.compiled import precision
+    from arith_zoo.engine.backend.compiled import precision
 
     card, entry = store.card(source), store.entry(source, task)
     model = store.read_model(store.locate(source), entry)

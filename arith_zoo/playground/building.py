@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arith_zoo.core.errors import InputError
-from arith_zoo.discovery.solver import DiscoveredSolver
-from arith_zoo.display import pages
-from arith_zoo.display.progress import progress
+from arith_zoo.core.sheets.sheet import MOST_CELLS
+from arith_zoo.engine.display import pages
+from arith_zoo.engine.display.progress import progress
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
-from arith_zoo.families.scan.solver import ScanSolver
+from arith_zoo.models.scan.discovered.solver import DiscoveredSolver
+from arith_zoo.models.scan.solver import ScanSolver
 from arith_zoo.playground import lessons
 from arith_zoo.playground.folder import INDEX, replace_site, require_room
 from arith_zoo.playground.listing import listing
 from arith_zoo.playground.naming import Naming, name_entry, name_run
 from arith_zoo.playground.networks import Description, arrays, describe
 from arith_zoo.playground.packing import data_script, packed_layers
-from arith_zoo.sheets.sheet import MOST_CELLS
-from arith_zoo.solving.solver import Solver
 
 _SITE = files(__package__) / "site"
 _CATALOGUE = "catalogue.js"
-_FAMILIES_WITH_NO_BOARD = ("arith_zoo.families.bricks", "arith_zoo.families.rivals")
+_FAMILIES_WITH_NO_BOARD = ("arith_zoo.models.bricks", "arith_zoo.models.rivals")
 
 
 class _Shown(NamedTuple):

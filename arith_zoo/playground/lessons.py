@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arith_zoo.core.digits import Array
+from arith_zoo.core.sheets.sheet import Pattern
 from arith_zoo.core.storage import reading
-from arith_zoo.families.scan import sheets
-from arith_zoo.families.scan.solver import ScanSolver
+from arith_zoo.models.scan.explain import sheets
+from arith_zoo.models.scan.solver import ScanSolver
 from arith_zoo.playground.networks import Description, scan_description
 from arith_zoo.playground.packing import packed_bytes
-from arith_zoo.sheets.sheet import Pattern
 
 
 class Lesson(NamedTuple):

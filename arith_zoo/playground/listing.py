@@ -6,11 +6,11 @@ import numpy as np
 
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.operations import ADD, ARITHMETIC, DIVIDE, MULTIPLY, SUBTRACT
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries.card import Card
-from arith_zoo.families.scan.laws import Division, Law, Polynomial, law_of
-from arith_zoo.families.scan.solver import ScanSolver
+from arith_zoo.models.scan.prove.laws import Division, Law, Polynomial, law_of
+from arith_zoo.models.scan.solver import ScanSolver
 from arith_zoo.playground.networks import Description
-from arith_zoo.solving.solver import Solver
 
 _LAWS: dict[str, Law] = {
     ADD.name: Polynomial(a=1, b=1),

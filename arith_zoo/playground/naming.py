@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from arith_zoo.core.metrics import Rate
 from arith_zoo.core.operations import ARITHMETIC
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries.card import Card
-from arith_zoo.families.scan.solver import ScanSolver
-from arith_zoo.solving.solver import Solver
+from arith_zoo.models.scan.solver import ScanSolver
 
 
 class Naming(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from arith_zoo.core.digits import Array
-from arith_zoo.display import pages
+from arith_zoo.engine.display import pages
 
 
 def data_script(data: Mapping[str, object]) -> str:

@@ -11,20 +11,20 @@ from typing import cast
 import numpy as np
 
 from arith_zoo.core.digits import Array
+from arith_zoo.core.sheets.formulas import work_out
 from arith_zoo.core.storage import writing
+from arith_zoo.engine.training.trainer import EpochLog
 from arith_zoo.entries.recipes import RECIPES
-from arith_zoo.families.scan.certificate import is_proved
-from arith_zoo.families.scan.passes import Passes, Problems, as_digits, wrong_digits
-from arith_zoo.families.scan.problems import ProblemSource
-from arith_zoo.families.scan.published import PUBLISHED, Published
-from arith_zoo.families.scan.recipe import ScanRecipe
-from arith_zoo.families.scan.reckoning import marking
-from arith_zoo.families.scan.sheets import highest_share
-from arith_zoo.families.scan.table import Table
-from arith_zoo.families.scan.trainer import ScanTrainer
+from arith_zoo.models.scan.explain.cell_sums import marking
+from arith_zoo.models.scan.explain.sheets import highest_share
+from arith_zoo.models.scan.learn.trainer import ScanTrainer
+from arith_zoo.models.scan.problems import ProblemSource
+from arith_zoo.models.scan.prove.certificate import is_proved
+from arith_zoo.models.scan.published import PUBLISHED, Published
+from arith_zoo.models.scan.run.passes import Passes, Problems, as_digits, wrong_digits
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
+from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.playground.lessons import RECORDED, RECORDINGS, TEST_LENGTHS, TEST_PROBLEMS, UNCLEAR, UNUSED
-from arith_zoo.sheets.formulas import work_out
-from arith_zoo.training.trainer import EpochLog
 
 _EXAMPLES_KEPT = 6
 _PROBLEMS_READ = 500

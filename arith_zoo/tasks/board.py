@@ -13,9 +13,9 @@ from arith_zoo.core.domain import Columns, Domain, Span
 from arith_zoo.core.errors import require
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.operations import Answer
+from arith_zoo.core.sheets.sheet import Sheet
 from arith_zoo.core.splits import distinct_pairs
 from arith_zoo.core.trace import Trace
-from arith_zoo.sheets.sheet import Sheet
 from arith_zoo.tasks.board_methods import Algorithm
 from arith_zoo.tasks.board_sheets import end_to_end_sheet, worked_sheet
 from arith_zoo.tasks.task import Records, ReferenceTrace, Shape, Task, read_parts

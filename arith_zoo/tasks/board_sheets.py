@@ -7,10 +7,10 @@ import numpy as np
 
 from arith_zoo.core.digits import Array
 from arith_zoo.core.operations import ADD, MULTIPLY, SUBTRACT, Operation
+from arith_zoo.core.sheets.formulas import Formula, Term, or_unknown, pick, say, value, values
+from arith_zoo.core.sheets.phrases import SIGNS, column, write_and_pass
+from arith_zoo.core.sheets.sheet import Job, Line, Place, Sheet, Spot
 from arith_zoo.core.trace import NEVER, Trace
-from arith_zoo.sheets.formulas import Formula, Term, or_unknown, pick, say, value, values
-from arith_zoo.sheets.phrases import SIGNS, column, write_and_pass
-from arith_zoo.sheets.sheet import Job, Line, Place, Sheet, Spot
 from arith_zoo.tasks import board_methods
 from arith_zoo.tasks.worksheet import Worksheet
 

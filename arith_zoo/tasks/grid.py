@@ -18,9 +18,9 @@ from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.lengths import by_length, chosen
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.selection import Selection
+from arith_zoo.core.sheets.sheet import Sheet
 from arith_zoo.core.splits import draw_pairs
 from arith_zoo.core.trace import GIVEN, Trace
-from arith_zoo.sheets.sheet import Sheet
 from arith_zoo.tasks.grid_sheets import pattern
 from arith_zoo.tasks.grid_trace import work
 from arith_zoo.tasks.layout import OFF, Layout, on_canvas

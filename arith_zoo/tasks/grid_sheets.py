@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from arith_zoo.sheets.formulas import Term, pick, say, value, values
-from arith_zoo.sheets.phrases import write_and_pass
-from arith_zoo.sheets.sheet import Job, Line, Pattern, PatternRow, Place, Sheet, Spot
+from arith_zoo.core.sheets.formulas import Term, pick, say, value, values
+from arith_zoo.core.sheets.phrases import write_and_pass
+from arith_zoo.core.sheets.sheet import Job, Line, Pattern, PatternRow, Place, Sheet, Spot
 from arith_zoo.tasks import grid_methods
 from arith_zoo.tasks.layout import Cell, Layout
 

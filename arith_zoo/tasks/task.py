@@ -17,9 +17,9 @@ from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError, excerpt, require
 from arith_zoo.core.operations import SUBTRACT, Answer, Operation
 from arith_zoo.core.selection import Selection
+from arith_zoo.core.sheets.sheet import Sheet
 from arith_zoo.core.splits import SPLITS, draw_pairs, in_split
 from arith_zoo.core.trace import NEVER, Trace
-from arith_zoo.sheets.sheet import Sheet
 
 Records = dict[str, Array]
 """Examples under the dataset's names: a, b, step, board and target. Cells hold symbols, not one-hot vectors."""

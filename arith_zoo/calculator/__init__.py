@@ -1,1 +1,0 @@
-"""Expressions and whole files, answered by the exact circuits."""

@@ -1,0 +1,1 @@
+"""What every kind of network shares: the back end, display, solving and training."""

@@ -1,0 +1,53 @@
+"""Keeping a float64 model exact. JAX rounds to float32 unless asked, and so do `predict` and `evaluate`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arith_zoo.core.digits import Array
+
+if TYPE_CHECKING:
+    import keras
+
+
+def keep_float64(model: "keras.Model") -> None:
+    """Make calls of this one model, and its `predict` and `evaluate`, exact. Its saved form does not change."""
+    import keras
+
+    from arith_zoo.engine.backend.compiled import in_batches, precision
+
+    def in_float64(method: Callable[..., Any]) -> Callable[..., Any]:
+        """Keras casts data to `floatx`, and makes its losses and metrics in that type."""
+
+        def exact_method(*arguments: Any, **options: Any) -> Any:
+            floatx = keras.config.floatx()
+            keras.config.set_floatx("float64")
+            try:
+                with precision(float64=True):
+                    return method(*arguments, **options)
+            finally:
+                keras.config.set_floatx(floatx)
+
+        return exact_method
+
+    call, predict = model.call, in_float64(model.predict)
+
+    def exact_call(inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
+        # A brick takes `training=False` for a sign that Keras has rounded its input.
+        is_unrounded = keras.config.floatx() == "float64"
+        with precision(float64=True):
+            return call(inputs, training=None if is_unrounded else training, mask=mask)
+
+    def exact_predict(x: Any, batch_size: int | None = None, *more: Any, **options: Any) -> Any:
+        arrays = keras.tree.flatten(x)
+        if not all(hasattr(array, "__array__") for array in arrays):
+            return predict(x, batch_size, *more, **options)
+
+        def on_batch(*batch: Array) -> Any:
+            return keras.tree.map_structure(np.asarray, model(keras.tree.pack_sequence_as(x, list(batch))))
+
+        return in_batches(on_batch, list(map(np.asarray, arrays)), batch_size or 4096, pad=False)
+
+    model.call, model.predict, model.predict_on_batch = exact_call, exact_predict, exact_predict
+    model.evaluate, model.test_on_batch = in_float64(model.evaluate), in_float64(model.test_on_batch)

@@ -1,0 +1,111 @@
+"""A batch of boards that a network works on, one step at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arith_zoo.core.digits import BLANK, Array
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.operations import Answer
+from arith_zoo.tasks.task import Shape, Task
+
+if TYPE_CHECKING:
+    import keras
+
+
+@dataclass(frozen=True)
+class BoardFormat:
+    """All that a rollout needs to know of its boards. A `Task` has the same four members, and serves as well."""
+
+    name: str
+    """The model's name, for messages."""
+    axes: str
+    """The names of a board's axes, for messages, such as "rows, columns"."""
+    highest_symbol: int
+    """The greatest symbol that a cell may hold."""
+    read: Callable[[Array], list[Answer]]
+    """The function from a batch of boards to the answers that stand on them."""
+
+
+class Rollout(ABC):
+    """A network at work. Read or change `boards` between steps. Iterating takes the steps that are left."""
+
+    lowest = BLANK
+    """The least symbol that a board may hold."""
+
+    def __init__(
+        self, task: Task | BoardFormat, model: "keras.Model", labels: list[str], cells: Shape, boards: ArrayLike
+    ) -> None:
+        """`cells` is the shape of one board, with None for an axis of any length."""
+        self._task, self._model, self._cells = task, model, cells
+        self.labels = labels
+        """The names of a fixed board's rows, or of a grid's channels."""
+        self.steps_taken = 0
+        self._boards = self._checked(boards)
+
+    @property
+    def boards(self) -> Array:
+        """(problems, rows, columns), and on a grid channels too. Each is a digit, or -1 for a blank."""
+        return self._boards
+
+    @boards.setter
+    def boards(self, boards: ArrayLike) -> None:
+        checked = self._checked(boards)
+        if checked.shape != self._boards.shape:
+            raise InputError(f"these boards have shape {self._boards.shape}; start a new rollout for {checked.shape}")
+        self._boards = checked
+
+    def _checked(self, boards: ArrayLike) -> Array:
+        values, wanted = np.asarray(boards), (None, *self._cells)
+        fits = values.ndim == len(wanted) and all(n in (None, m) for m, n in zip(values.shape, wanted, strict=True))
+        if not (fits and values.size and values.dtype.kind in "iu" and not np.ma.is_masked(boards)):
+            axes, found = f"(problems, {self._task.axes})", f"{values.dtype} of shape {values.shape}"
+            raise InputError(f"boards of {self._task.name} are integers of shape {wanted}, for {axes}; got {found}")
+        self._require_symbols(values)
+        return values.astype(np.int8 if self._task.highest_symbol <= np.iinfo(np.int8).max else np.int32)
+
+    def _require_symbols(self, boards: Array) -> None:
+        highest = self._task.highest_symbol
+        if boards.min() < self.lowest or boards.max() > highest:
+            raise InputError(f"a cell holds 0 to {highest}, or {BLANK} for a blank; these boards hold something else")
+
+    def step(self) -> Array:
+        """Apply the network once. The result is what it wrote, on otherwise blank boards."""
+        self._require_symbols(self._boards)
+        written = self._write()
+        np.copyto(self._boards, written, where=written != BLANK)
+        self.steps_taken += 1
+        return written
+
+    def run(self) -> Self:
+        """Take the steps that are left."""
+        for _ in self:
+            pass
+        return self
+
+    def answers(self) -> list[Answer]:
+        """What stands on each board now, or None where no answer can be read."""
+        return self._task.read(self._boards)
+
+    def activations(self) -> dict[str, Array]:
+        """What each layer gives on the present boards, by its name. No step is taken."""
+        from arith_zoo.engine.backend.graphs import activations
+
+        self._require_symbols(self._boards)
+        return activations(self._model, self._inputs())
+
+    @abstractmethod
+    def _inputs(self) -> Array:
+        """The boards as the network reads them."""
+
+    @abstractmethod
+    def _write(self) -> Array:
+        """What the network writes on the present boards, with a blank in every other cell."""
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[None]:
+        """Take the steps that are left, and yield after every one."""

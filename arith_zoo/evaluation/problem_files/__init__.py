@@ -1,0 +1,1 @@
+"""Reading a file of problems, with its keys and its replies."""

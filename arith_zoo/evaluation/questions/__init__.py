@@ -1,0 +1,1 @@
+"""Finding the problem that a prompt asks."""

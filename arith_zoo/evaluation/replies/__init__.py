@@ -1,0 +1,1 @@
+"""Finding the answer that a reply gives."""

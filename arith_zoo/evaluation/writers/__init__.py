@@ -1,0 +1,1 @@
+"""Writing problems, failures and harness tasks for other programs."""

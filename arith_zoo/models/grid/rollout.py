@@ -1,0 +1,54 @@
+"""A grid's rollout, which a user can step through, inspect and change."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import keras
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arith_zoo.core.digits import BLANK, Array, one_hot
+from arith_zoo.core.operations import Answer
+from arith_zoo.engine.solving.rollout import Rollout
+from arith_zoo.models.grid.settling import Rule, change_cap
+from arith_zoo.tasks.grid import GridTask
+from arith_zoo.tasks.layout import OFF
+
+
+class GridRollout(Rollout):
+    """Grids that a network is filling in, until a step changes nothing. A cell that is off the board holds -2."""
+
+    lowest = OFF
+    _task: GridTask
+
+    def __init__(
+        self, task: GridTask, model: keras.Model, rule: Rule, boards: ArrayLike, kinds: Array | None = None
+    ) -> None:
+        super().__init__(task, model, list(task.layout.channels), task.input_shape[:-1], boards)
+        self._rule, self._kinds = rule, kinds
+        self._changes_left = change_cap(self._boards)
+
+    @property
+    def within_cap(self) -> Array:
+        """False for each board that changed so often that it was given up."""
+        return np.asarray(self._changes_left >= 0)
+
+    def _inputs(self) -> Array:
+        return one_hot(self._boards, self._task.alphabet)
+
+    def _write(self) -> Array:
+        return self._rule.changes(self._boards, self._changes_left)
+
+    def __iter__(self) -> Iterator[None]:
+        while (self.step() != BLANK).any():
+            yield
+        self.steps_taken -= 1
+
+    def run(self) -> Self:
+        self._require_symbols(self._boards)
+        self.steps_taken += self._rule.settle(self._boards, self._changes_left, lambda changed: None)
+        return self
+
+    def answers(self) -> list[Answer]:
+        answers = self._task.read(self._boards, self._kinds)
+        return [answer if settled else None for answer, settled in zip(answers, self.within_cap, strict=True)]

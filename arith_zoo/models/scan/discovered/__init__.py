@@ -1,0 +1,1 @@
+"""A scan that `discover` found, as it is stored and loaded."""

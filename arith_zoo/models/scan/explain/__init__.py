@@ -1,0 +1,1 @@
+"""Showing what a scan has learned, and its work on a problem."""

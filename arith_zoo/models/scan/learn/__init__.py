@@ -1,0 +1,1 @@
+"""Training a cell from answers alone. Nothing here can reach any arithmetic."""

@@ -1,0 +1,1 @@
+"""Reading a cell's law, checking it, and proving it in Lean."""

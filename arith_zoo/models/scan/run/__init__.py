@@ -1,0 +1,1 @@
+"""Running a cell along its wiring."""

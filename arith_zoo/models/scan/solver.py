@@ -1,0 +1,145 @@
+"""A scan as a `Solver`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arith_zoo.core.certificate import Certificate
+from arith_zoo.core.digits import Array, to_text
+from arith_zoo.core.domain import Columns, Domain
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.operations import Answer
+from arith_zoo.core.sheets.sheet import Pattern
+from arith_zoo.engine.backend.saved_model import Endpoint
+from arith_zoo.engine.display.replay import Replay
+from arith_zoo.engine.display.text import draw_text
+from arith_zoo.engine.solving.batching import answer_by_length
+from arith_zoo.engine.solving.rollout import Rollout
+from arith_zoo.engine.solving.solver import Solver
+from arith_zoo.models.scan.prove.certificate import Claim, certify_table, explore
+from arith_zoo.models.scan.prove.laws import law_of
+from arith_zoo.models.scan.prove.probing import probes
+from arith_zoo.models.scan.run.networks import TableReader
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.spec.wiring import Scan, Wiring
+from arith_zoo.tasks.task import read_parts
+
+_DIGITS_A_BATCH = 200_000
+
+
+class ScanSolver(Solver):
+    """One cell on its wiring. `claim` is what its certificate checks, and None if no law is known."""
+
+    def __init__(self, name: str, domain: Domain, model: keras.Model, scan: Scan, claim: Claim | None) -> None:
+        super().__init__(name, domain, model)
+        self.scan, self.claim = scan, claim
+        self.table = TableReader(model, scan)
+
+    @property
+    def wiring(self) -> Wiring:
+        return self.scan.wiring
+
+    @property
+    def law(self) -> str | None:
+        """What the scan computes, such as "3*a + 1", or None if that is not known."""
+        law = self.claim and law_of(self.scan, *self.claim)
+        return str(law) if law else None
+
+    def _in_batches(self, columns: Columns, answer_parts: Callable[[list[Array]], Sequence[Array]]) -> list[Answer]:
+        """`answer_parts` goes from the digits of each operand to those of each part of the answer, ones first."""
+
+        def answer_batch(batch: Columns, lengths: tuple[int, ...]) -> list[Answer]:
+            parts = answer_parts([as_digits(numbers, self.scan.base) for numbers in batch])
+            return read_parts([part[::-1].T for part in parts], self.scan.answer_base)
+
+        def batch_size(lengths: tuple[int, ...]) -> int:
+            return _DIGITS_A_BATCH // sum(lengths)
+
+        return answer_by_length(columns, answer_batch, base=self.scan.base, batch_size=batch_size, label=self.name)
+
+    def _answer(self, columns: Columns) -> list[Answer]:
+        table = self.table()
+        return self._in_batches(columns, lambda operands: Passes(self.scan, table, operands).answer())
+
+    def certify(self) -> Certificate:
+        if not all(np.isfinite(weight).all() for weight in self.model.get_weights()):
+            return Certificate.refused("the network", "a weight is not finite")
+        if self.claim is None:
+            return Certificate.refused("the law", "no law of a known form was read from the cell")
+        table = self.table()
+        checks = list(certify_table(self.scan, table, self.claim, explore(self.scan, table, self.claim)).checks)
+        for index, check in enumerate(checks):
+            if check.failure and self.law:
+                checks[index] = replace(check, failure=f"{check.failure}; {self._counterexample()}")
+                break
+        return Certificate(tuple(checks))
+
+    def _counterexample(self) -> str:
+        operation = self.domain.operation
+        for batch in probes(len(self.domain.spans), self.scan.base):
+            problems = list(filter(self.domain.covers, batch))
+            answers = self.solve(*zip(*problems, strict=True)) if problems else []
+            for problem, found in zip(problems, answers, strict=True):
+                if found != (right := operation.oracle(*problem)):
+                    return f"{operation.sign.join(map(to_text, problem))} gives {found}, not {right}"
+        return "no short problem was found that goes wrong"
+
+    def lean(self) -> str:
+        certificate = self.certify()
+        if self.claim is None or not certificate.holds:
+            failure = next(check.failure for check in certificate.checks if check.failure)
+            raise InputError(f"{self.name} is not certified, so it has no theorem to write: {failure}")
+        from arith_zoo.models.scan.prove.lean import lean_file
+
+        return lean_file(self.scan, self.table(), self.claim)
+
+    def explain(self) -> str:
+        from arith_zoo.models.scan.explain.explaining import explain
+
+        return explain(self.name, self.scan, self.table(), self.claim)
+
+    def pattern(self) -> Pattern:
+        from arith_zoo.models.scan.explain import sheets
+
+        return sheets.pattern(self.scan, self.table(), self.claim)
+
+    def trace(self, a: int, b: int | None = None) -> Replay:
+        from arith_zoo.models.scan.explain import sheets
+
+        columns = self._one_problem(a, b)
+        operands = [as_digits(numbers, self.scan.base) for numbers in columns]
+        due, sheet, steps = sheets.work(self.scan, self.table(), self.claim, operands)
+        return self._replay(columns, due, sheet, steps, self._answer(columns)[0])
+
+    def show(self, a: int, b: int | None = None) -> str:
+        from arith_zoo.models.scan.explain import sheets
+
+        return draw_text(self.trace(a, b), sheets.caption(self.scan))
+
+    def _rollout_of(self, columns: Columns) -> Rollout:
+        from arith_zoo.models.scan.run.rollout import ScanRollout
+
+        operands = [as_digits(numbers, self.scan.base) for numbers in columns]
+        return ScanRollout.of_problems(self.name, self.scan, self.model, self.table, operands)
+
+    def _rollout_from(self, boards: ArrayLike) -> Rollout:
+        from arith_zoo.models.scan.run.rollout import ScanRollout
+
+        return ScanRollout(self.name, self.scan, self.model, self.table, boards)
+
+    def endpoint(self) -> Endpoint:
+        from arith_zoo.models.scan.endpoint import scan_endpoint
+
+        law = law_of(self.scan, *self.claim) if self.claim else None
+        return scan_endpoint(self.model, self.scan, self.domain, law, is_proved=self.certify().holds)
+
+    def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
+        def answer_parts(operands: list[Array]) -> list[Array]:
+            outputs = saved_model.solve(*(digits[::-1].T.astype(np.int32) for digits in operands))
+            return [outputs[name].numpy().T[::-1] for name in self.domain.operation.parts]
+
+        return self._in_batches(columns, answer_parts)

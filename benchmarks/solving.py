@@ -18,7 +18,7 @@ from arith_zoo.models.grid.locality import reach_of
 from arith_zoo.models.grid.pruning import InputGroups, OnWindows
 from arith_zoo.models.grid.rollout import GridRollout
 from arith_zoo.models.grid.settling import TabledRule
-from arith_zoo.models.grid.table import Table, as_bytes
+from arith_zoo.models.grid.table import WindowTable, as_bytes
 from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
 from arith_zoo.tasks.grid import GridTask
 from benchmarks.timing import Comparison, medians, numbers, times
@@ -118,7 +118,7 @@ def long() -> Iterator[Comparison]:
         yield Comparison(longer_work, f"{seconds:.2f} s", work, ratio, f"at most {most}x", seconds / ours <= most)
 
 
-class _NoTable(Table):
+class _NoTable(WindowTable):
     """The same loop, but with one call of the network, at the centres of the windows, in every step."""
 
     def __init__(self, model: keras.Model, task: GridTask) -> None:

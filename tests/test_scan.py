@@ -19,7 +19,7 @@ from arith_zoo.models.scan.learn.teacher import Teacher
 from arith_zoo.models.scan.learn.trainer import ScanTrainer
 from arith_zoo.models.scan.problems import ProblemSource
 from arith_zoo.models.scan.published import PUBLISHED
-from arith_zoo.models.scan.run.passes import Problems
+from arith_zoo.models.scan.run.passes import DigitBatch
 
 SCANS = ["scan.add", "scan.subtract", "scan.multiply", "scan.short_divide", "scan.divide"]
 STORED = ROOT / "tests" / "stored" / "version_2" / "scans"
@@ -158,7 +158,7 @@ print(*sys.modules)"""
 def test_a_trainer_is_handed_training_pairs_of_five_digits_and_their_answers_alone(name):
     entry = dispatch.entry(recipes.RECIPES[name])
     source = ProblemSource(entry.recipe)
-    assert Problems._fields == ("operands", "answer", "before")
+    assert DigitBatch._fields == ("operands", "answer", "before")
     for rows in source.levels:
         drawn = source.draw(np.random.default_rng(rows), 100, rows)
         a, b, *answer = (10 ** np.arange(len(digits)) @ digits for digits in (*drawn.operands, *drawn.answer))

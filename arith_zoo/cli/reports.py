@@ -8,7 +8,7 @@ from arith_zoo.evaluation.comparison import SIGNIFICANT, Comparison
 from arith_zoo.evaluation.file_scoring import FileReport
 from arith_zoo.evaluation.grading import Tally
 from arith_zoo.evaluation.outcomes import Outcome
-from arith_zoo.evaluation.problem_files.contents import Problems, WordingGroup
+from arith_zoo.evaluation.problem_files.contents import ProblemFile, WordingGroup
 from arith_zoo.evaluation.replies.replies import RIGHT
 
 _LENGTHS_SHOWN = 64
@@ -87,7 +87,7 @@ def _wording(group: WordingGroup) -> str:
     return line + ("; skipped" if group.is_skipped else "")
 
 
-def _replies(tally: Tally, problems: Problems) -> list[str]:
+def _replies(tally: Tally, problems: ProblemFile) -> list[str]:
     lines = ["", "Replies"]
     for name, indices in tally.classes.items():
         where = f" ({problems.name_lines(indices)})" if indices and name != RIGHT else ""
@@ -102,7 +102,7 @@ def _replies(tally: Tally, problems: Problems) -> list[str]:
     return lines
 
 
-def _working(tally: Tally, problems: Problems) -> list[str]:
+def _working(tally: Tally, problems: ProblemFile) -> list[str]:
     if not tally.scratchpads:
         return []
     lines = ["", f"Scratchpads with a wrong step: {len(tally.wrong_steps):,} of {tally.scratchpads:,}"]

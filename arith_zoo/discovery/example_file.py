@@ -7,9 +7,9 @@ from pathlib import Path
 
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.parsing.fields import Notation, bare_numbers, is_comment
-from arith_zoo.core.tables.cells import Cell, text_in
+from arith_zoo.core.tables.cells import CellValue, text_in
 from arith_zoo.core.tables.columns import parse_roles
-from arith_zoo.core.tables.containers import Container, Table
+from arith_zoo.core.tables.containers import Container, FileTable
 from arith_zoo.discovery.example_columns import ExampleColumns, are_names, are_places, choose_columns, has_usual_names
 
 Roles = str | Mapping[str, str | int] | None
@@ -75,7 +75,7 @@ def read_examples(source: str | Path, columns: Roles = None) -> ExampleFile:
     return ExampleFile(by_role[:count], by_role[count:], lines, reading, below_zero)
 
 
-def _table(container: Container, stated: Mapping[str, str]) -> Table:
+def _table(container: Container, stated: Mapping[str, str]) -> FileTable:
     """A title can look like a header, so a line of other names serves as one only where none has the usual names."""
     table = container.table(lambda cells: has_usual_names(cells, stated))
     if are_places(table.headings):
@@ -111,7 +111,7 @@ def _refuse_examples_above(container: Container) -> None:
             raise InputError("an example stands above the header")
 
 
-def _of_row(row: Sequence[Cell], choice: ExampleColumns) -> dict[str, str]:
+def _of_row(row: Sequence[CellValue], choice: ExampleColumns) -> dict[str, str]:
     """`row` has a cell for each of `choice.names`."""
     for place, cell in zip(choice.unexplained, row[len(choice.places) :], strict=True):
         if isinstance(cell, str) and _NUMBER.fullmatch(cell):

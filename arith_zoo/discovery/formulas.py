@@ -62,7 +62,7 @@ _Term = Callable[[Mapping[str, int]], int]
 
 
 @dataclass(frozen=True)
-class Formula:
+class TypedFunction:
     text: str
     """The formula as it was read."""
     operands: int
@@ -74,7 +74,7 @@ class Formula:
         return parts if len(parts) > 1 else parts[0]
 
 
-def parse_formula(text: str) -> Formula:
+def parse_formula(text: str) -> TypedFunction:
     """Such as "3*a + 1". An answer of two parts is written "a // b, a % b" or "divmod(a, b)"."""
     if len(text) > _LONGEST_FORMULA:
         raise InputError(f"a formula has at most {_LONGEST_FORMULA} characters")
@@ -93,7 +93,7 @@ def parse_formula(text: str) -> Formula:
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     if "a" not in names:
         raise InputError("a formula needs the operand a, as in 3*a + 1")
-    return Formula(ast.unparse(tree), 2 if "b" in names else 1, terms)
+    return TypedFunction(ast.unparse(tree), 2 if "b" in names else 1, terms)
 
 
 def _term(node: ast.expr) -> _Term:

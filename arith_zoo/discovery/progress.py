@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass
-class Progress:
+class SearchProgress:
     race: int = 0
     """The place in the search's plan of the group of wirings that is in training."""
     running: list[Candidate] = field(default_factory=list)
@@ -50,7 +50,7 @@ def _candidate_from_json(stored: dict[str, Any], arrays: dict[str, Array], prefi
     return Candidate(**stored | typed)
 
 
-def save_progress(folder: Path, progress: Progress) -> None:
+def save_progress(folder: Path, progress: SearchProgress) -> None:
     candidates = {f"running_{index}": candidate for index, candidate in enumerate(progress.running)}
     if progress.best:
         candidates["best"] = progress.best
@@ -66,10 +66,10 @@ def save_progress(folder: Path, progress: Progress) -> None:
         np.savez(partial, **arrays, progress=json.dumps({"format_version": FORMAT_VERSION, **record}).encode())
 
 
-def load_progress(folder: Path) -> Progress:
+def load_progress(folder: Path) -> SearchProgress:
     path = folder / SEARCH
     if not path.exists():
-        return Progress()
+        return SearchProgress()
     with reading(path), np.load(path, allow_pickle=False) as stored:
         arrays = dict(stored)
         record = parse_json(arrays.pop("progress").item(), FORMAT_VERSION)
@@ -78,4 +78,4 @@ def load_progress(folder: Path) -> Progress:
         }
         record["tried"] = [Tried(**tried) for tried in record["tried"]]
         record["asked"] = list(map(tuple, record["asked"]))
-        return Progress(**record, best=candidates.pop("best", None), running=list(candidates.values()))
+        return SearchProgress(**record, best=candidates.pop("best", None), running=list(candidates.values()))

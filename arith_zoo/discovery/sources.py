@@ -10,7 +10,7 @@ from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.discovery.asking import FIRST_ASKED, Asker, Function
 from arith_zoo.discovery.example_file import Roles, is_below_zero, read_examples
-from arith_zoo.discovery.formulas import Formula
+from arith_zoo.discovery.formulas import TypedFunction
 from arith_zoo.discovery.values import TOO_LARGE, parts_of, whole_number
 from arith_zoo.models.scan.learn.examples import Examples
 
@@ -48,7 +48,7 @@ def source_of(given: Given, base: int, digits: int, seed: int, columns: Roles = 
     if callable(given):
         asker = Asker(given, base, digits, seed)
         examples = asker.sample(FIRST_ASKED)
-        name = f"the formula {given.text}" if isinstance(given, Formula) else "the function"
+        name = f"the formula {given.text}" if isinstance(given, TypedFunction) else "the function"
         reading = f"Asked {name} for {FIRST_ASKED:,} examples of up to {asker.digits} digits in base {base}."
         return DataSource(examples, range(1, len(examples) + 1), reading, asker=asker)
     return _of_rows(given)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from arith_zoo.core.errors import InputError
 from arith_zoo.engine.backend.keras_files import write_keras
+from arith_zoo.engine.backend.seeding import require_model
 from arith_zoo.entries import provenance, store
 from arith_zoo.entries.card import Card, weights_hash
 from arith_zoo.entries.publishing import publish
@@ -35,7 +36,8 @@ def _rewire(card: Card, run: Path) -> None:
     if card.status != "certified":
         raise InputError(f"{card.recipe.name} has no certificate, so train --publish must measure it again")
     bricks = {name: store.load(name).model for name in card.bricks}
-    write_keras(model := store.entry(run).begin(bricks), run / store.MODEL)
+    model = require_model(store.entry(run).begin(bricks))
+    write_keras(model, run / store.MODEL)
     replace(
         card,
         commit=provenance.commit(),

@@ -102,7 +102,7 @@ def train(entry: Entry[Any], folder: Path, *, tensorboard: bool = False, pause_a
 def _run(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float) -> None:
     from arith_zoo.engine.backend import devices
     from arith_zoo.engine.backend.compiled import precision
-    from arith_zoo.engine.training.checkpoint import Progress
+    from arith_zoo.engine.training.checkpoint import TrainingProgress
     from arith_zoo.engine.training.loop import run_training
     from arith_zoo.engine.training.trainer import Trainer
 
@@ -119,7 +119,7 @@ def _run(entry: Entry[Any], folder: Path, tensorboard: bool, pause_after: float)
                 return
             model = begun.network
         else:
-            model, progress = begun, Progress()
+            model, progress = begun, TrainingProgress()
     finish(entry, folder, origin, model, progress.history, progress.seconds)
 
 

@@ -31,7 +31,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 ZOO = _PACKAGE / "zoo" if (_PACKAGE / "zoo").is_dir() else _PACKAGE.parent / "zoo"
 """Inside the package when installed, and beside it in a checkout."""
 
-Source = str | os.PathLike[str]
+ModelSource = str | os.PathLike[str]
 Tasks = str | Task | Sequence[Task] | None
 """A run's task, or a list of tasks among which it may be."""
 
@@ -50,7 +50,7 @@ def names() -> list[str]:
     return [name for name in RECIPES if _published(name).is_dir()]
 
 
-def locate(source: Source) -> Path:
+def locate(source: ModelSource) -> Path:
     """The folder of a zoo name or of a finished run. A zoo name wins over a folder of that name."""
     if source in names():
         return _published(str(source))
@@ -72,17 +72,17 @@ def run_files(folder: Path) -> list[Path]:
     return named + list((folder / SAVED_MODEL).rglob("*"))
 
 
-def card(name: Source) -> Card:
+def card(name: ModelSource) -> Card:
     return Card.read(locate(name))
 
 
-def model_file(name: Source) -> Path:
+def model_file(name: ModelSource) -> Path:
     file = locate(name) / MODEL
     with reading(file):
         return file
 
 
-def path(name: Source) -> Path:
+def path(name: ModelSource) -> Path:
     """The path of a model's `model.keras`, for `keras.models.load_model`."""
     file = model_file(name)
     if name in RECIPES and "keras" in sys.modules:
@@ -90,12 +90,12 @@ def path(name: Source) -> Path:
     return file
 
 
-def entry(name: Source, task: Tasks = None) -> Entry[Any]:
+def entry(name: ModelSource, task: Tasks = None) -> Entry[Any]:
     """What a zoo name or a finished run was made from. It imports neither Keras nor anything that the run names."""
     return _entry_of(card(name), name, task)
 
 
-def _entry_of(stored: Card, name: Source, task: Tasks) -> Entry[Any]:
+def _entry_of(stored: Card, name: ModelSource, task: Tasks) -> Entry[Any]:
     if isinstance(stored.recipe, DiscoveryRecipe):
         return DiscoveryEntry(stored.recipe, examples=stored.own_task, finding=stored.finding)
     settings = vars(stored.recipe)
@@ -133,7 +133,7 @@ def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
     return model
 
 
-def load(name: Source, task: Tasks = None) -> Solver:
+def load(name: ModelSource, task: Tasks = None) -> Solver:
     """The solver of a zoo name, or of the folder that a training run wrote.
 
     Args:

@@ -13,7 +13,7 @@ from arith_zoo.core.selection import BATCH
 from arith_zoo.engine.display.progress import progress
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries.calculate import calculate, exact_solver
-from arith_zoo.evaluation.problem_files.problems import Problems
+from arith_zoo.evaluation.problem_files.problems import ProblemFile
 from arith_zoo.models.bricks.table import CIRCUIT_DIGITS
 
 OUTSIDE = "outside"
@@ -33,7 +33,7 @@ class Batch:
     """The exact circuits to use. `circuit.*` is slower to load than `long.*`, and quicker on short operands."""
 
 
-def outside(problems: Problems, domain: Domain | None) -> list[int]:
+def outside(problems: ProblemFile, domain: Domain | None) -> list[int]:
     """The indices of the problems that `domain` does not cover. None stands for the exact circuits."""
     if domain is None:
         return []
@@ -49,7 +49,7 @@ def _halvings(*lengths: int) -> int:
     return 0 if longer <= CIRCUIT_DIGITS else (longer // 5).bit_length()
 
 
-def batches(problems: Problems, left_out: Sequence[int]) -> list[Batch]:
+def batches(problems: ProblemFile, left_out: Sequence[int]) -> list[Batch]:
     """A batch of long problems is small, so that the progress bar keeps moving."""
     by_symbol, skipped = defaultdict(list), {*left_out, *problems.skipped, *problems.expressions}
     for index, symbol in enumerate(problems.symbols):
@@ -88,7 +88,7 @@ def _written(answer: Answer, base: int) -> str:
     return "None" if answer is None else to_text(answer, base)
 
 
-def answer_lines(problems: Problems, solver: Solver | None, left_out: Sequence[int]) -> list[str]:
+def answer_lines(problems: ProblemFile, solver: Solver | None, left_out: Sequence[int]) -> list[str]:
     """What `solve --file` prints for each problem: in the base of --base, and otherwise in decimal."""
     base = problems.reading.base or 10
     lines, work = [OUTSIDE] * len(problems), batches(problems, left_out)

@@ -18,7 +18,7 @@ from arith_zoo.evaluation.batches import Batch, answers_to, batches, outside, so
 from arith_zoo.evaluation.grading import Grade, Tally, finding, grade_all, leeway
 from arith_zoo.evaluation.problem_files.contents import WordingGroup
 from arith_zoo.evaluation.problem_files.keys import RightAnswers
-from arith_zoo.evaluation.problem_files.problems import Problems
+from arith_zoo.evaluation.problem_files.problems import ProblemFile
 from arith_zoo.evaluation.prompting import PromptSolver
 from arith_zoo.evaluation.replies.replies import PLAIN_NUMBER, RIGHT, UNCLEAR
 from arith_zoo.evaluation.writers.failures import Failure, FailureLog, failure
@@ -28,7 +28,7 @@ from arith_zoo.evaluation.writers.failures import Failure, FailureLog, failure
 class FileReport:
     """The errors on a file, and all that a reader needs to judge how the file was read."""
 
-    problems: Problems
+    problems: ProblemFile
     report: Report
     graded: str
     """Whose answers were scored."""
@@ -65,7 +65,7 @@ class FileReport:
         return result | self.report.to_json()
 
 
-def _wording_json(group: WordingGroup, problems: Problems) -> dict[str, object]:
+def _wording_json(group: WordingGroup, problems: ProblemFile) -> dict[str, object]:
     return {
         "wording": group.wording.text,
         "read_as": group.read_as,
@@ -78,12 +78,12 @@ def _wording_json(group: WordingGroup, problems: Problems) -> dict[str, object]:
     }
 
 
-def predictions(problems: Problems) -> list[Answer]:
+def predictions(problems: ProblemFile) -> list[Answer]:
     """The answer that each reply asserts."""
     return [finding(problems, index).sure_answer for index in range(len(problems.replies))]
 
 
-def _of_split(problems: Problems, indices: Sequence[int], domain: Domain, split: str) -> list[int]:
+def _of_split(problems: ProblemFile, indices: Sequence[int], domain: Domain, split: str) -> list[int]:
     """The indices of the problems that lie in the training range and in `split`."""
     operands = dict(zip(indices, zip(*chosen(problems.operands, indices), strict=True), strict=True))
     within = [
@@ -93,7 +93,7 @@ def _of_split(problems: Problems, indices: Sequence[int], domain: Domain, split:
     return [index for index, kept in zip(within, is_member, strict=True) if kept]
 
 
-def _of_other_splits(problems: Problems, indices: Sequence[int], solver: Solver | None, split: str) -> list[int]:
+def _of_other_splits(problems: ProblemFile, indices: Sequence[int], solver: Solver | None, split: str) -> list[int]:
     look_up("split", split, SPLITS)
     if solver is None or solver.domain.trained_to is None:
         raise InputError("a file's split is that of a model which was trained on one, and here there is none")
@@ -101,7 +101,7 @@ def _of_other_splits(problems: Problems, indices: Sequence[int], solver: Solver 
     return sorted(index for found in others for index in found)
 
 
-def require_answers(problems: Problems, operation: Operation | None) -> None:
+def require_answers(problems: ProblemFile, operation: Operation | None) -> None:
     """Refuse a file with no key for a model that only a key can score."""
     if operation and operation.oracle is None and all(key is None for key in problems.stated):
         columns = "an answer column" if len(operation.parts) == 1 else "the columns quotient and remainder"
@@ -111,7 +111,7 @@ def require_answers(problems: Problems, operation: Operation | None) -> None:
 
 
 class _Scorer:
-    def __init__(self, problems: Problems, right: RightAnswers, failures: FailureLog | None) -> None:
+    def __init__(self, problems: ProblemFile, right: RightAnswers, failures: FailureLog | None) -> None:
         self._problems, self._right, self._failures = problems, right, failures
 
     def of_solver(self, batch: Batch, solver: Solver) -> Report:
@@ -169,7 +169,7 @@ class _Scorer:
 
 
 def score_file(
-    problems: Problems,
+    problems: ProblemFile,
     solver: Solver | None = None,
     failures: FailureLog | None = None,
     operation: Operation | None = None,

@@ -10,7 +10,7 @@ from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.engine.solving.solver import tally
 from arith_zoo.evaluation.problem_files.keys import RightAnswers
-from arith_zoo.evaluation.problem_files.problems import Problems
+from arith_zoo.evaluation.problem_files.problems import ProblemFile
 from arith_zoo.evaluation.replies import working
 from arith_zoo.evaluation.replies.replies import (
     CLASSES,
@@ -19,7 +19,7 @@ from arith_zoo.evaluation.replies.replies import (
     RIGHT,
     UNCLEAR,
     WRONG_NUMBER,
-    Finding,
+    ReplyReading,
     read_reply,
 )
 from arith_zoo.evaluation.replies.statements import LAST_NUMBER
@@ -37,10 +37,10 @@ class Grade:
     wrong_step: WrongStep | None = None
 
 
-def finding(problems: Problems, index: int) -> Finding:
+def finding(problems: ProblemFile, index: int) -> ReplyReading:
     """What the rule makes of one reply of a file."""
     if index in problems.cut_off:
-        return Finding(None, "token_limit", CUT_OFF)
+        return ReplyReading(None, "token_limit", CUT_OFF)
     return read_reply(
         problems.replies[index],
         problems.notation,
@@ -50,7 +50,7 @@ def finding(problems: Problems, index: int) -> Finding:
     )
 
 
-def judged_alone(found: Finding, expected: Answer) -> tuple[str, Answer]:
+def judged_alone(found: ReplyReading, expected: Answer) -> tuple[str, Answer]:
     """The class and answer of a reply to one of our own prompts. There a quotient alone says that nothing remains."""
     if isinstance(expected, tuple) and isinstance(found.answer, int):
         found = found._replace(answer=(found.answer, 0))
@@ -68,7 +68,7 @@ def leeway(columns: Columns, verdicts: Sequence[str], base: int) -> Report:
     )
 
 
-def grade_all(problems: Problems, indices: Sequence[int], right: RightAnswers) -> dict[int, Grade]:
+def grade_all(problems: ProblemFile, indices: Sequence[int], right: RightAnswers) -> dict[int, Grade]:
     """Each reply's grade, under its index. The largest files hold only digits, which need no more of the rule."""
     grades, is_decimal = {}, problems.notation == Notation()
     for index in indices:
@@ -81,7 +81,7 @@ def grade_all(problems: Problems, indices: Sequence[int], right: RightAnswers) -
     return grades
 
 
-def grade(problems: Problems, index: int, right: RightAnswers) -> Grade:
+def grade(problems: ProblemFile, index: int, right: RightAnswers) -> Grade:
     found = finding(problems, index)
     (verdict, answer), rule = found.judged(right.due(index, found.answer)), found.rule
     if rule == PLAIN_NUMBER:

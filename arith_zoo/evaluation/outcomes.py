@@ -12,7 +12,7 @@ from arith_zoo.core.selection import Selection
 from arith_zoo.engine.display.length_plot import Sweep, write_plot
 from arith_zoo.evaluation.comparison import Comparison, compare
 from arith_zoo.evaluation.file_scoring import FileReport, require_answers, score_file
-from arith_zoo.evaluation.problem_files.problems import Problems, Reading, read_problems
+from arith_zoo.evaluation.problem_files.problems import ProblemFile, Reading, read_problems
 from arith_zoo.evaluation.writers.failures import FailureLog
 
 _USUAL_DIGITS = 30
@@ -44,7 +44,7 @@ def usual_problems(domain: Domain) -> Selection:
     return Selection(split=None if domain.trained_to is None else "test", max_digits=_USUAL_DIGITS if is_long else None)
 
 
-def read_for_model(source: str | Path, reading: Reading, domain: Domain | None) -> Problems:
+def read_for_model(source: str | Path, reading: Reading, domain: Domain | None) -> ProblemFile:
     """A file of problems for a solver. Whatever can be refused is refused before the solver is loaded."""
     problems = read_problems(source, reading, domain=domain)
     require_answers(problems, domain.operation if domain else None)

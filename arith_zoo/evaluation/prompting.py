@@ -10,7 +10,7 @@ from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.engine.solving.solver import Solver, score
 from arith_zoo.evaluation.grading import judged_alone, leeway
-from arith_zoo.evaluation.replies.replies import CLASSES, PLAIN_NUMBER, RIGHT, Finding, read_reply
+from arith_zoo.evaluation.replies.replies import CLASSES, PLAIN_NUMBER, RIGHT, ReplyReading, read_reply
 from arith_zoo.tasks.text import TextTask
 
 
@@ -48,7 +48,7 @@ class PromptSolver(Solver):
             replies += [text or "" for text in texts]
         return replies
 
-    def _findings(self, columns: Columns) -> list[Finding]:
+    def _findings(self, columns: Columns) -> list[ReplyReading]:
         sign, replies = self.domain.operation.sign, self._replies(columns)
         asked = zip(*columns, replies, strict=True)
         return [read_reply(reply, self._notation, (a, sign, b), strict=self._strict) for a, b, reply in asked]

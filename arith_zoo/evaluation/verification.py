@@ -20,7 +20,7 @@ def certified_names() -> list[str]:
     return [name for name in store.names() if store.card(name).status == "certified"]
 
 
-def verify(solver: Solver | store.Source, task: store.Tasks = None) -> Certificate:
+def verify(solver: Solver | store.ModelSource, task: store.Tasks = None) -> Certificate:
     """Check a solver as it is now, or a zoo name or run folder. `holds` is true only with a certificate.
 
     Each of the result's `checks` has a `part`, its number of `inputs`, a `margin`, and a `failure` or None.
@@ -34,7 +34,7 @@ def verify(solver: Solver | store.Source, task: store.Tasks = None) -> Certifica
     return Certificate.refused("the model", str(NoCertificate(solver.name))) if certificate is None else certificate
 
 
-def stored_checks(source: store.Source, task: store.Tasks = None) -> Iterator[Check]:
+def stored_checks(source: store.ModelSource, task: store.Tasks = None) -> Iterator[Check]:
     """Damaged weights are loaded too, so that the input which they break can be named."""
     from arith_zoo.engine.backend.compiled import precision
 

@@ -36,7 +36,7 @@ class _Shown(NamedTuple):
     listed: Description
 
 
-def write_site(folder: Path, runs: Sequence[store.Source] = ()) -> Path:
+def write_site(folder: Path, runs: Sequence[store.ModelSource] = ()) -> Path:
     """Write the zoo's networks, and the scans of the folders `runs`. The result is the page to open."""
     scripts = [*(pages.VIEWER / name for name in (pages.STYLE, *pages.SCRIPTS)), *_SITE.iterdir()]
     site = {script.name: script.read_text(encoding="utf-8") for script in scripts}
@@ -69,7 +69,7 @@ def _zoo_entries() -> list[_Shown]:
     return shown
 
 
-def _own_runs(runs: Sequence[store.Source]) -> list[_Shown]:
+def _own_runs(runs: Sequence[store.ModelSource]) -> list[_Shown]:
     shown: dict[str, _Shown] = {}
     for folder in dict.fromkeys(store.locate(run).resolve() for run in runs):
         solver, card = store.load(folder), store.card(folder)

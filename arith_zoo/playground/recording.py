@@ -21,7 +21,7 @@ from arith_zoo.models.scan.learn.trainer import ScanTrainer
 from arith_zoo.models.scan.problems import ProblemSource
 from arith_zoo.models.scan.prove.certificate import is_proved
 from arith_zoo.models.scan.published import PUBLISHED, Published
-from arith_zoo.models.scan.run.passes import Passes, Problems, as_digits, wrong_digits
+from arith_zoo.models.scan.run.passes import DigitBatch, Passes, as_digits, wrong_digits
 from arith_zoo.models.scan.spec.recipe import ScanRecipe
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.playground.lessons import RECORDED, RECORDINGS, TEST_LENGTHS, TEST_PROBLEMS, UNCLEAR, UNUSED
@@ -38,9 +38,9 @@ Snapshot = dict[str, Array]
 class _WatchedSource(ProblemSource):
     """It remembers the last problems that it gave, which after a round are the longest that the round trained on."""
 
-    latest: Problems
+    latest: DigitBatch
 
-    def draw(self, rng: np.random.Generator, count: int, rows: int) -> Problems:
+    def draw(self, rng: np.random.Generator, count: int, rows: int) -> DigitBatch:
         self.latest = super().draw(rng, count, rows)
         return self.latest
 
@@ -68,7 +68,7 @@ class _RecordingTrainer(ScanTrainer):
         self.snapshots.append({"round": np.array(self._rounds), **snapshot(self._published, table, shown)})
 
 
-def snapshot(published: Published, table: Table, shown: Problems) -> Snapshot:
+def snapshot(published: Published, table: Table, shown: DigitBatch) -> Snapshot:
     """A table, with some of the problems that it was being shown and what was measured on it."""
     examples = [table.answer_base ** np.arange(len(digits)) @ digits for digits in [*shown.operands, *shown.answer]]
     sureness = np.floor(100 * highest_share(table.digit_logits)).reshape(table.shape)
@@ -89,11 +89,11 @@ def right_answers(published: Published, table: Table, length: int) -> int:
     rng, base = random.Random(length), table.answer_base
     a, b = ([rng.randrange(base ** (length - 1), base**length) for _ in range(TEST_PROBLEMS)] for _ in "ab")
     answers = list(map(published.operation.oracle, a, b))
-    problems = Problems([as_digits(a, base), as_digits(b, base)], [as_digits(answers, base)])
+    problems = DigitBatch([as_digits(a, base), as_digits(b, base)], [as_digits(answers, base)])
     return int((wrong_digits(published.scan(base), table, problems) == 0).sum())
 
 
-def _meanings(published: Published, table: Table, shown: Problems) -> Array:
+def _meanings(published: Published, table: Table, shown: DigitBatch) -> Array:
     """By the row's digit and the letter: the carry that was nearly always due where a cell read that letter."""
     scan = published.scan(table.answer_base)
     next_carry = marking(scan, published.claim.identity).next_owed

@@ -8,7 +8,7 @@ from arith_zoo.core.digits import MAX_DIGITS, from_text
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS, describe_stray
-from arith_zoo.core.tables.cells import Cell, text_in
+from arith_zoo.core.tables.cells import CellValue, text_in
 
 OPERATOR_WORDS = {
     **{"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/", "modulo": "%", "mod": "%"},
@@ -81,7 +81,7 @@ def symbol(text: str, own_signs: str = "") -> str:
     return plain
 
 
-def listed_numbers(cell: Cell) -> Sequence[Cell]:
+def listed_numbers(cell: CellValue) -> Sequence[CellValue]:
     """The texts of the numbers in a list, which may be printed as Python or NumPy does: `[12, 34]` or `[12 34]`."""
     if isinstance(cell, list):
         return cell

@@ -14,7 +14,7 @@ class Lost(str):
     """Why a cell no longer holds what was typed. It refuses its row, but only if the cell is read."""
 
 
-Cell = str | list["Cell"] | None
+CellValue = str | list["CellValue"] | None
 """A text, a list of several items, or None where the row has no value. A number is kept as text."""
 
 
@@ -35,7 +35,7 @@ def as_text(value: object) -> str | None:
     return Lost(f"{excerpt(str(value))} is stored as a {type(value).__name__}, not as text or a number")
 
 
-def text_in(cell: Cell) -> str:
+def text_in(cell: CellValue) -> str:
     """The text of a cell that must hold one value. An empty cell gives an empty text."""
     if type(cell) is str and len(cell) <= limits.MAX_RECORD:
         return cell

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from arith_zoo.core.errors import InputError, excerpt, look_up
-from arith_zoo.core.tables.cells import Cell, plain_name, without_first_index, without_indices
-from arith_zoo.core.tables.containers import Table
+from arith_zoo.core.tables.cells import CellValue, plain_name, without_first_index, without_indices
+from arith_zoo.core.tables.containers import FileTable
 
 ROLES = ("problem", "a", "op", "b", "answer", "remainder", "prediction")
 NO_COLUMN = "none"
@@ -107,7 +107,7 @@ def is_header(cells: Sequence[str], given: Mapping[str, str], operands: Sequence
 
 
 class _Chooser:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: FileTable) -> None:
         self._table = table
         self._names = [plain_name(heading) for heading in table.headings]
         self.chosen: dict[str, str] = {}
@@ -163,7 +163,7 @@ class _Chooser:
 
 
 def choose_columns(
-    table: Table,
+    table: FileTable,
     given: Mapping[str, str],
     *,
     operands: Sequence[str] = ("a", "b"),
@@ -203,7 +203,7 @@ def choose_columns(
     return chooser.choice()
 
 
-def choose_reply(table: Table, given: str | None) -> str:
+def choose_reply(table: FileTable, given: str | None) -> str:
     """The plain name of the replies' column, in a file that holds no problems and so no key."""
     chooser = _Chooser(table)
     if given:
@@ -216,10 +216,10 @@ def choose_reply(table: Table, given: str | None) -> str:
     return chooser.chosen["prediction"]
 
 
-def could_hold_replies(table: Table, headings: Sequence[str]) -> list[str]:
+def could_hold_replies(table: FileTable, headings: Sequence[str]) -> list[str]:
     """The columns among these that have a number in their first rows, and a name that does not explain it."""
     names = [name for name in headings if _last_word(name) not in _BOOKKEEPING]
-    rows: list[Sequence[Cell]] = []
+    rows: list[Sequence[CellValue]] = []
     # Where the columns cannot be read, nothing speaks against their holding replies.
     with suppress(InputError):
         records = islice(table.records(tuple(map(plain_name, names))), _ROWS_SAMPLED if names else 0)
@@ -231,7 +231,7 @@ def _last_word(heading: str) -> str:
     return re.split(r"[\W_]", without_indices(plain_name(heading)))[-1]
 
 
-def _has_number(cell: Cell) -> bool:
+def _has_number(cell: CellValue) -> bool:
     """The 4 of `gpt-4` is part of a name."""
     return bool(re.search(r"(?<![\w.-])-?[0-9]", str(cell)))
 

@@ -18,7 +18,7 @@ import charset_normalizer
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.storage import user_path
 from arith_zoo.core.tables import limits, nested
-from arith_zoo.core.tables.cells import Cell, Lost, plain_name, without_first_index
+from arith_zoo.core.tables.cells import CellValue, Lost, plain_name, without_first_index
 from arith_zoo.core.tables.limits import require_within
 
 _PARQUET, _ZIP, _OLD_WORKBOOK, _GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
@@ -32,14 +32,14 @@ _DECODING: dict[str, Any] = {
     "preemptive_behaviour": False,
 }
 
-Record = str | Sequence[Cell] | InputError
+Record = str | Sequence[CellValue] | InputError
 """A line of plain text, the wanted cells of a row, or why a row cannot be read."""
 IsHeader = Callable[[Sequence[str]], bool]
 _Object = nested.NamedCells | str | InputError
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
     """A file's contents. The headings are known before any row is read, so columns are chosen once."""
 
     headings: Sequence[str]
@@ -62,7 +62,7 @@ class Container:
         self.is_unicode = True
         self.list_name = ""
         """The list that is read, if it lies inside a JSON object."""
-        self.titles: list[tuple[int, Sequence[Cell]]] = []
+        self.titles: list[tuple[int, Sequence[CellValue]]] = []
         """The rows above a header, with their places."""
         if source == "-" and (sys.stdin is None or sys.stdin.closed):
             raise InputError("standard input is closed, so there is nothing to read")
@@ -99,7 +99,7 @@ class Container:
         self._require_short(lines, limits.MAX_RECORD)
         return lines
 
-    def table(self, is_header: IsHeader, headerless_width: int = 0, column: str = "") -> Table:
+    def table(self, is_header: IsHeader, headerless_width: int = 0, column: str = "") -> FileTable:
         """`headerless_width`, unless it is 0, is the least number of columns in a table that has no header.
 
         A `column` such as `test.question` chooses among the lists of a JSON file.
@@ -133,7 +133,7 @@ class Container:
             delimiter = next((mark for mark, width in widths.items() if width >= max(headerless_width, 2)), "\t")
             return _of_rows(_places(widths[delimiter]), partial(self._delimited, lines, 1, delimiter))
         self._require_short(lines, limits.MAX_LINE)
-        return Table((), lambda wanted: self._filled(lines))
+        return FileTable((), lambda wanted: self._filled(lines))
 
     def _require_short(self, lines: list[str], limit: int) -> None:
         for number, line in enumerate(lines if max(map(len, lines), default=0) > limit else [], 1):
@@ -158,9 +158,9 @@ class Container:
             yield row
             self.place = start + reader.line_num
 
-    def _of_objects(self, objects: Callable[[], Iterator[_Object]]) -> Table:
+    def _of_objects(self, objects: Callable[[], Iterator[_Object]]) -> FileTable:
         """Objects may differ in their keys, so a first pass gathers the headings of all."""
-        keys: dict[str, Cell] = {}
+        keys: dict[str, CellValue] = {}
         for cells in objects():
             if not isinstance(cells, (str, InputError)):
                 keys.update(cells)
@@ -168,9 +168,9 @@ class Container:
         for key in keys:
             headings.setdefault(plain_name(key), key)
         self.place = 0
-        return Table(list(headings.values()), lambda wanted: (_picked(cells, wanted) for cells in objects()))
+        return FileTable(list(headings.values()), lambda wanted: (_picked(cells, wanted) for cells in objects()))
 
-    def _parquet(self) -> Table:
+    def _parquet(self) -> FileTable:
         from arith_zoo.core.tables.parquet import ParquetTable
 
         file = ParquetTable(self._content)
@@ -178,9 +178,9 @@ class Container:
         def records(wanted: tuple[str, ...]) -> Iterator[Record]:
             return (_picked(cells, wanted) for cells in self._counted("row", file.rows(wanted)))
 
-        return Table(file.headings, records, is_schema=True)
+        return FileTable(file.headings, records, is_schema=True)
 
-    def _workbook(self, is_header: IsHeader, headerless_width: int) -> Table:
+    def _workbook(self, is_header: IsHeader, headerless_width: int) -> FileTable:
         from arith_zoo.core.tables.workbooks import visible_sheets
 
         sheets = {title: rows for title, rows in visible_sheets(self._content).items() if any(map(any, rows))}
@@ -203,7 +203,7 @@ class Container:
             return _of_rows([cell or "" for cell in rows[start - 1]], numbered)
         if headerless_width:
             return _of_rows(_places(max(map(len, rows))), numbered)
-        return Table((), lambda wanted: (_as_line(row) for row in numbered() if not _is_blank(row)))
+        return FileTable((), lambda wanted: (_as_line(row) for row in numbered() if not _is_blank(row)))
 
 
 def _has_objects(lines: list[str]) -> bool:
@@ -243,7 +243,7 @@ def _is_blank(row: Sequence[str | None]) -> bool:
     return not "".join(filter(None, row)).strip()
 
 
-def _of_rows(headings: list[str], rows: Callable[[], Iterator[Sequence[str | None]]]) -> Table:
+def _of_rows(headings: list[str], rows: Callable[[], Iterator[Sequence[str | None]]]) -> FileTable:
     """The table of a CSV file or a sheet. An empty cell has no value."""
 
     def records(wanted: tuple[str, ...]) -> Iterator[Record]:
@@ -255,7 +255,7 @@ def _of_rows(headings: list[str], rows: Callable[[], Iterator[Sequence[str | Non
             elif not _is_blank(row):
                 yield [row[place] or None if place < len(row) else None for place in places]
 
-    return Table(headings, records, has_places=True)
+    return FileTable(headings, records, has_places=True)
 
 
 def _as_line(row: Sequence[str | None]) -> str | InputError:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.tables import messages
-from arith_zoo.core.tables.cells import Cell, as_text, plain_name
+from arith_zoo.core.tables.cells import CellValue, as_text, plain_name
 
 _DEEPEST = 8
 _LONGEST_KEY = 100
@@ -15,16 +15,16 @@ _DOCUMENT = re.compile(r'\s*+(?:\{|\[\s*+[\[{"\]])')
 # Numbers stay text, so that none is rounded. An object is a tuple of pairs, so that a repeated key shows.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=tuple)
 
-NamedCells = Sequence[tuple[str, Cell]]
+NamedCells = Sequence[tuple[str, CellValue]]
 
 
-def _as_cell(value: object, depth: int) -> Cell:
+def _as_cell(value: object, depth: int) -> CellValue:
     if isinstance(value, list) and depth < _DEEPEST:
         return [_as_cell(item, depth + 1) for item in value]
     return None if isinstance(value, (list, tuple)) else as_text(value)
 
 
-def _cells(name: str, value: object, depth: int) -> Iterator[tuple[str, Cell]]:
+def _cells(name: str, value: object, depth: int) -> Iterator[tuple[str, CellValue]]:
     if not isinstance(value, (list, tuple)) or not value or depth == _DEEPEST:
         yield name, _as_cell(value, _DEEPEST)
         return
@@ -52,7 +52,7 @@ def flattened(record: object) -> NamedCells | InputError:
         record = tuple((str(place), item) for place, item in enumerate(record, 1))
     if not (isinstance(record, tuple) and record):
         return InputError("it is not an object with a problem")
-    cells: list[tuple[str, Cell]] = []
+    cells: list[tuple[str, CellValue]] = []
     for key, value in record:
         # Most cells are plain, and a large file has millions.
         if type(value) is str:

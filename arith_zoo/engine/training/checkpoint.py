@@ -19,7 +19,7 @@ FORMAT_VERSION = 2
 
 
 @dataclass
-class Progress:
+class TrainingProgress:
     history: list[EpochLog] = field(default_factory=list)
     """One row for each finished epoch. The last one holds the sampler's weights."""
     seconds: float = 0.0
@@ -49,18 +49,18 @@ def _unnumbered(names: Iterable[str]) -> list[str]:
     return _made_unique(re.sub(r"[_#]\d+", "", name) for name in names)
 
 
-def save_checkpoint(path: Path, model: keras.Model, progress: Progress) -> None:
+def save_checkpoint(path: Path, model: keras.Model, progress: TrainingProgress) -> None:
     record = json.dumps({"format_version": FORMAT_VERSION, **asdict(progress)}).encode()
     arrays = {name: keras.ops.convert_to_numpy(variable.value) for name, variable in _variables(model).items()}
     with replacing(path) as partial:
         np.savez(partial, **arrays, progress=record)
 
 
-def load_checkpoint(path: Path, model: keras.Model) -> Progress:
+def load_checkpoint(path: Path, model: keras.Model) -> TrainingProgress:
     with reading(path), np.load(path, allow_pickle=False) as stored:
         arrays = dict(stored)
         record = arrays.pop("progress").item()
-        progress = Progress(**parse_json(record, FORMAT_VERSION))
+        progress = TrainingProgress(**parse_json(record, FORMAT_VERSION))
     variables = _variables(model)
     if json.loads(record)["format_version"] == 1:
         # Version 1 named its arrays arr_0, arr_1 and so on, in this order.

@@ -11,16 +11,18 @@ from tqdm import tqdm
 
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import CHECKPOINT
-from arith_zoo.engine.training.checkpoint import Progress, load_checkpoint, save_checkpoint
+from arith_zoo.engine.training.checkpoint import TrainingProgress, load_checkpoint, save_checkpoint
 from arith_zoo.engine.training.events import event_log
 from arith_zoo.engine.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
 
 
-def run_training(trainer: Trainer, folder: Path, label: str, *, tensorboard: bool, pause_after: float) -> Progress:
+def run_training(
+    trainer: Trainer, folder: Path, label: str, *, tensorboard: bool, pause_after: float
+) -> TrainingProgress:
     checkpoint = folder / CHECKPOINT
-    progress = Progress()
+    progress = TrainingProgress()
     if checkpoint.exists():
         progress = load_checkpoint(checkpoint, trainer.model)
         trainer.resume_after(progress.history[-1])

@@ -8,7 +8,7 @@ from arith_zoo.engine.training.settings import (
     Base,
     BatchSize,
     Epochs,
-    Examples,
+    ExampleCount,
     Layers,
     LearningRate,
     Seed,
@@ -51,7 +51,7 @@ class StepRecipe(Recipe):
     curiosity: Share
     """The paper's lambda: how far the steps are drawn by their errors. 0 draws them uniformly."""
     hidden_units: Units = 256
-    epoch_examples: Examples = 102_400
+    epoch_examples: ExampleCount = 102_400
     batch_size: BatchSize = 256
     learning_rate: LearningRate = 0.002
     decay_share: Share = 0.6
@@ -59,7 +59,7 @@ class StepRecipe(Recipe):
     short_share: Share = 0.2
     """The share of problems whose operands are cut to random shorter lengths."""
     validation_pairs: ValidationPairs = 512
-    test_pairs: Examples = 200_000
+    test_pairs: ExampleCount = 200_000
     seed: Seed = 0
     task: str
     base: Base = 10

@@ -9,39 +9,39 @@ from arith_zoo.core.digits import BASES
 
 
 @dataclass(frozen=True)
-class Rule:
+class Constraint:
     """What a setting's value must be. `wording` completes the sentence "epochs must be ..."."""
 
     wording: str
     allows: Callable[[Any], bool]
 
 
-def between(least: float, most: float) -> Rule:
-    return Rule(f"between {least:,} and {most:,}", lambda value: least <= value <= most)
+def between(least: float, most: float) -> Constraint:
+    return Constraint(f"between {least:,} and {most:,}", lambda value: least <= value <= most)
 
 
-def one_of(*choices: str) -> Rule:
-    return Rule(" or ".join(choices), lambda value: value in choices)
+def one_of(*choices: str) -> Constraint:
+    return Constraint(" or ".join(choices), lambda value: value in choices)
 
 
-_BASE = Rule(f"a whole number from {BASES[0]} to {BASES[-1]}", lambda base: type(base) is int and base in BASES)
+_BASE = Constraint(f"a whole number from {BASES[0]} to {BASES[-1]}", lambda base: type(base) is int and base in BASES)
 
 Base = Annotated[int, _BASE]
-Seed = Annotated[int, Rule("0 or more", lambda seed: seed >= 0)]
-LearningRate = Annotated[float, Rule("positive and finite", lambda rate: 0 < rate < math.inf)]
-Strength = Annotated[float, Rule("0 or more, and finite", lambda strength: 0 <= strength < math.inf)]
+Seed = Annotated[int, Constraint("0 or more", lambda seed: seed >= 0)]
+LearningRate = Annotated[float, Constraint("positive and finite", lambda rate: 0 < rate < math.inf)]
+Strength = Annotated[float, Constraint("0 or more, and finite", lambda strength: 0 <= strength < math.inf)]
 Share = Annotated[float, between(0, 1)]
 
 # These limits keep a run within a few gigabytes of memory.
 Layers = Annotated[int, between(1, 16)]
 Units = Annotated[int, between(1, 4096)]
 Epochs = Annotated[int, between(1, 100_000)]
-Examples = Annotated[int, between(1, 5_000_000)]
+ExampleCount = Annotated[int, between(1, 5_000_000)]
 BatchSize = Annotated[int, between(1, 65_536)]
 ValidationPairs = Annotated[int, between(1, 100_000)]
 
 
-def declared_settings(recipe_class: type) -> dict[str, tuple[type, tuple[Rule, ...]]]:
+def declared_settings(recipe_class: type) -> dict[str, tuple[type, tuple[Constraint, ...]]]:
     """The plain type and the rules of each setting of a recipe. A recipe's name is not a setting."""
     hints = get_type_hints(recipe_class, include_extras=True)
     declared = {}

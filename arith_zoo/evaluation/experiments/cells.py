@@ -11,7 +11,7 @@ from arith_zoo.core.sweeps import selections_of
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.evaluation.experiments.experiment import Measurement
 from arith_zoo.evaluation.file_scoring import predictions
-from arith_zoo.evaluation.problem_files.problems import Problems
+from arith_zoo.evaluation.problem_files.problems import ProblemFile
 from arith_zoo.tasks.text import TextTask
 
 OPERATIONS = (ADD, MULTIPLY)
@@ -45,7 +45,7 @@ def of_solver(solver: Solver) -> Measurement:
     return {"operation": operation.name, "cells": cells}
 
 
-def of_replies(file: Problems) -> Iterator[Measurement]:
+def of_replies(file: ProblemFile) -> Iterator[Measurement]:
     """A measurement for each operation of which the file answers a whole cell. A problem's first reply counts."""
     answered: dict[tuple[int, str, int], object] = {}
     for problem, answer in zip(zip(file.a, file.symbols, file.b, strict=True), predictions(file), strict=True):

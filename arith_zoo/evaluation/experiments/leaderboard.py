@@ -63,7 +63,7 @@ def _measure(folder: Path) -> Measurement:
     return _of_model(store.load(folder), folder)
 
 
-def _of_model(solver: Solver, folder: store.Source) -> Measurement:
+def _of_model(solver: Solver, folder: store.ModelSource) -> Measurement:
     card = store.card(folder)
     proved = "in Lean" if card.recipe.family == "scan" else "certified"
     return {

@@ -11,7 +11,7 @@ from arith_zoo.core.operations import Operation
 from arith_zoo.core.parsing import fields
 from arith_zoo.core.parsing.expressions import own_signs
 from arith_zoo.core.parsing.fields import Notation
-from arith_zoo.core.tables.cells import Cell, text_in
+from arith_zoo.core.tables.cells import CellValue, text_in
 from arith_zoo.evaluation.problem_files.contents import Reading
 from arith_zoo.evaluation.questions import prompts
 from arith_zoo.evaluation.questions.questions import Expression, Question, bare_question, problem_or_expression
@@ -41,7 +41,7 @@ class QuestionReader:
         self._templates = [Template(text, *settings) for text in reading.templates]
         self.used_templates: set[str] = set()
 
-    def of_cells(self, cells: Mapping[str, Cell]) -> Question:
+    def of_cells(self, cells: Mapping[str, CellValue]) -> Question:
         """`cells` are under their roles."""
         problem = cells.get("problem")
         if "a" in cells and not (problem and cells["a"] is None):
@@ -53,7 +53,7 @@ class QuestionReader:
             return self._of_operands(fields.listed_numbers(problem), self._symbol(cells))
         return self.of_text(text_in(problem))
 
-    def _symbol(self, cells: Mapping[str, Cell]) -> str:
+    def _symbol(self, cells: Mapping[str, CellValue]) -> str:
         if "op" in cells and not self._ignores_signs and cells["op"] != self._own_name:
             return fields.symbol(text_in(cells["op"]), self._own_signs)
         if self.op is None:
@@ -99,7 +99,7 @@ class QuestionReader:
         question.rest = "".join(texts[count:])
         return question
 
-    def _of_operands(self, cells: Iterable[Cell], symbol: str) -> Question:
+    def _of_operands(self, cells: Iterable[CellValue], symbol: str) -> Question:
         numbers, base = [*map(self._notation.number, map(text_in, cells))], self._notation.base
         if len(numbers) == len(self.operands):
             a, *b = numbers

@@ -9,7 +9,7 @@ from arith_zoo.core.domain import Columns
 from arith_zoo.core.errors import InputError, require
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing.fields import Notation
-from arith_zoo.evaluation.questions.questions import Expression, Problem
+from arith_zoo.evaluation.questions.questions import BinaryProblem, Expression
 from arith_zoo.evaluation.questions.wordings import Wording
 
 EXPRESSION, SKIPPED = "expression", "skipped"
@@ -72,7 +72,7 @@ class WordingGroup:
 
 
 @dataclass
-class Problems:
+class ProblemFile:
     """Each of the lists from `lines` to `replies` has an item for each problem, skipped or not, in the file's order."""
 
     source: str
@@ -129,19 +129,19 @@ class Problems:
     def operands(self) -> Columns:
         return (self.a, self.b)[: self.operand_count]
 
-    def problem(self, index: int) -> Problem:
+    def problem(self, index: int) -> BinaryProblem:
         return self.a[index], self.symbols[index], self.b[index]
 
-    def identity(self, index: int) -> Problem | str:
+    def identity(self, index: int) -> BinaryProblem | str:
         """What is equal wherever the same problem is asked, whatever its wording."""
         return self.expressions[index].text.replace(" ", "") if index in self.expressions else self.problem(index)
 
     def repeats(self, indices: Sequence[int]) -> list[int]:
         """The indices among these whose problem an earlier one of them asks too."""
-        asked: list[Problem | str] = list(zip(self.a, self.symbols, self.b, strict=True))
+        asked: list[BinaryProblem | str] = list(zip(self.a, self.symbols, self.b, strict=True))
         for index in self.expressions:
             asked[index] = self.identity(index)
-        first_places: dict[Problem | str, int] = {}
+        first_places: dict[BinaryProblem | str, int] = {}
         return [index for index in indices if first_places.setdefault(asked[index], index) != index]
 
     def skip(self, index: int, why: str) -> None:

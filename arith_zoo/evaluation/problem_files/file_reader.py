@@ -8,13 +8,13 @@ from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing import fields
 from arith_zoo.core.tables import columns
-from arith_zoo.core.tables.cells import Cell, plain_name, text_in
-from arith_zoo.core.tables.containers import Container, Table
+from arith_zoo.core.tables.cells import CellValue, plain_name, text_in
+from arith_zoo.core.tables.containers import Container, FileTable
 from arith_zoo.evaluation.problem_files import harness_logs, keys, stops
 from arith_zoo.evaluation.problem_files.asking import QuestionReader
-from arith_zoo.evaluation.problem_files.contents import EXPRESSION, SKIPPED, Problems, Reading, WordingGroup
+from arith_zoo.evaluation.problem_files.contents import EXPRESSION, SKIPPED, ProblemFile, Reading, WordingGroup
 from arith_zoo.evaluation.problem_files.harness_logs import HarnessLog
-from arith_zoo.evaluation.questions.questions import Expression, Problem, Question
+from arith_zoo.evaluation.questions.questions import BinaryProblem, Expression, Question
 from arith_zoo.evaluation.questions.wordings import Wording
 
 _HEADING = re.compile(r"(?=.*[^\W\d])\S*+(?: \S++){0,3}")
@@ -26,7 +26,7 @@ class FileReader:
     ) -> None:
         self._container, self._reading, self._questions = container, reading, questions
         self._as_predictions, self._has_replies = as_predictions, has_replies
-        self._problems = Problems(container.name, reading, base=reading.base or 10)
+        self._problems = ProblemFile(container.name, reading, base=reading.base or 10)
         self._problems.operand_count = len(questions.operands)
         operation = questions.operation
         self._key_has_remainder = bool(operation and operation.oracle is None and operation.parts[1:])
@@ -38,7 +38,7 @@ class FileReader:
         self.given = dict(reading.columns)
         """The columns that the user names, within the list that is read."""
 
-    def read(self) -> Problems:
+    def read(self) -> ProblemFile:
         container, problems, given = self._container, self._problems, self._reading.columns
         is_header = partial(columns.is_header, given=given, operands=self._questions.operands)
         table = container.table(is_header, columns.headerless_width(given), given.get("problem") or given.get("a", ""))
@@ -78,7 +78,7 @@ class FileReader:
             problems.graded = graded or "what follows each problem"
         return problems
 
-    def _choose_columns(self, table: Table) -> None:
+    def _choose_columns(self, table: FileTable) -> None:
         are_replies_apart = self._has_replies and not self._as_predictions
         choice = columns.choose_columns(
             table,
@@ -106,7 +106,7 @@ class FileReader:
             self._roles |= {name: name for name in self._stop_columns}
             self._problems.unread = [name for name in choice.unread if plain_name(name) not in self._stop_columns]
 
-    def _require_no_other_replies(self, table: Table, choice: columns.ColumnChoice) -> None:
+    def _require_no_other_replies(self, table: FileTable, choice: columns.ColumnChoice) -> None:
         """Grading a key in place of the replies would give any model a perfect score."""
         others = columns.could_hold_replies(table, choice.unread)
         self._container.place = 0
@@ -126,7 +126,7 @@ class FileReader:
         if self._reading.columns or (self._reading.op and not self._reading.template):
             raise InputError(f"--columns and --op need a header, and the file begins {excerpt(first_line)}")
 
-    def _refuse_problems_above(self, table: Table) -> None:
+    def _refuse_problems_above(self, table: FileTable) -> None:
         """A problem above the header is no title, and must not be passed over."""
         for place, row in self._container.titles:
             named = dict(zip(map(plain_name, table.headings), row, strict=False))
@@ -137,7 +137,7 @@ class FileReader:
                 self._container.place = place
                 raise InputError("a problem stands above the header")
 
-    def _is_plainly_a_problem(self, record: str | dict[str, Cell]) -> bool:
+    def _is_plainly_a_problem(self, record: str | dict[str, CellValue]) -> bool:
         with suppress(InputError):
             found = (
                 self._questions.of_text(record, is_line=True)
@@ -155,7 +155,7 @@ class FileReader:
         else:
             self._add(question, question.rest or None, None)
 
-    def _add_row(self, cells: dict[str, Cell]) -> None:
+    def _add_row(self, cells: dict[str, CellValue]) -> None:
         problems = self._problems
         if "filter" in cells and self._log.is_copy(cells["doc_id"], cells["filter"], cells.get("problem")):
             return
@@ -172,7 +172,7 @@ class FileReader:
         if self._stop_columns and stops.is_at_the_limit(map(cells.get, self._stop_columns)):
             problems.cut_off.add(len(problems) - 1)
 
-    def _add(self, question: Question, key: Cell, reply: str | None, remainder: Cell = None) -> None:
+    def _add(self, question: Question, key: CellValue, reply: str | None, remainder: CellValue = None) -> None:
         problems, asked, wording = self._problems, question.asked, question.wording
         index = len(problems.lines)
         if question.base != problems.base:
@@ -198,14 +198,14 @@ class FileReader:
             raise InputError(f"it is in base {question.base}, and the problems before it in base {problems.base}")
         problems.base = question.base
 
-    def _reply_text(self, reply: Cell) -> str | None:
+    def _reply_text(self, reply: CellValue) -> str | None:
         """None where a row has no reply. A list, like an object, is none."""
         if isinstance(reply, list):
             is_harness = self._roles.get("prediction") == harness_logs.REPLY_COLUMN
             reply = self._log.first_reply(reply) if is_harness and reply else None
         return None if reply is None else text_in(reply)
 
-    def _stated(self, key: Cell, remainder: Cell, problem: Problem) -> Answer:
+    def _stated(self, key: CellValue, remainder: CellValue, problem: BinaryProblem) -> Answer:
         """The key's answer. Replies are graded without it, so beside them an unreadable key is only noted."""
         notation = self._problems.notation
         try:
@@ -221,7 +221,7 @@ class FileReader:
             self._problems.unreadable_keys[len(self._problems)] = str(key)
             return None
 
-    def _append(self, problem: Problem, stated: Answer, reply: str | None) -> None:
+    def _append(self, problem: BinaryProblem, stated: Answer, reply: str | None) -> None:
         problems = self._problems
         problems.lines.append(self._container.place)
         problems.a.append(problem[0])

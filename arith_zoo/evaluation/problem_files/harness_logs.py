@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arith_zoo.core.tables.cells import Cell, plain_name
+from arith_zoo.core.tables.cells import CellValue, plain_name
 
 EXTRA_COLUMNS = ("doc_id", "filter")
 REPLY_COLUMN = "resps"
@@ -12,20 +12,20 @@ class HarnessLog:
     """The harness writes a line for each document and filter. With `repeats`, a line has several replies."""
 
     def __init__(self) -> None:
-        self._first_filters: dict[tuple[str, str], Cell] = {}
+        self._first_filters: dict[tuple[str, str], CellValue] = {}
         self._copies = self._most_repeats = 0
 
     @staticmethod
     def has_filters(headings: Sequence[str]) -> bool:
         return set(EXTRA_COLUMNS) <= set(map(plain_name, headings))
 
-    def is_copy(self, document: Cell, filter_name: Cell, prompt: Cell) -> bool:
+    def is_copy(self, document: CellValue, filter_name: CellValue, prompt: CellValue) -> bool:
         """Whether an earlier line logged this document under another filter."""
         is_copy = self._first_filters.setdefault((str(document), str(prompt)), filter_name) != filter_name
         self._copies += is_copy
         return is_copy
 
-    def first_reply(self, responses: list[Cell]) -> Cell:
+    def first_reply(self, responses: list[CellValue]) -> CellValue:
         """None for a log-likelihood task, which logs a probability and a truth value in place of a reply."""
         if not isinstance(responses[0], str) or responses[1:] in (["True"], ["False"]):
             return None

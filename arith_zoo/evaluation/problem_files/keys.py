@@ -11,8 +11,8 @@ from arith_zoo.core.digits import from_text, to_text
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import BY_SYMBOL, Answer, Operation, truncated_divmod
 from arith_zoo.core.parsing.fields import Notation
-from arith_zoo.evaluation.problem_files.contents import EXPRESSION, Problems, WordingGroup
-from arith_zoo.evaluation.questions.questions import Problem
+from arith_zoo.evaluation.problem_files.contents import EXPRESSION, ProblemFile, WordingGroup
+from arith_zoo.evaluation.questions.questions import BinaryProblem
 from arith_zoo.evaluation.replies.replies import read_reply
 
 _TRIED_BACKWARDS = 1000
@@ -20,7 +20,7 @@ _CHOICES = {*string.ascii_lowercase, "true", "false", "yes", "no"}
 _FRACTION = re.compile(r"[./]0*+[1-9][0-9]*+\W*+$")
 
 
-def stated_answer(text: str, notation: Notation, problem: Problem) -> Answer:
+def stated_answer(text: str, notation: Notation, problem: BinaryProblem) -> Answer:
     """A file's key. It may be written as a reply is, but a bare number must be plainly whole."""
     try:
         return notation.answer(text)
@@ -39,7 +39,7 @@ class RightAnswers:
     Where `own` has no known law, the file's key is all that there is.
     """
 
-    def __init__(self, problems: Problems, own: Operation | None) -> None:
+    def __init__(self, problems: ProblemFile, own: Operation | None) -> None:
         self._problems = problems
         self._operations = BY_SYMBOL | (dict.fromkeys(own.symbols or own.sign, own) if own else {})
         self._lawless = {symbol for symbol, operation in self._operations.items() if operation.oracle is None}
@@ -102,7 +102,7 @@ def _turned(number: int, base: int) -> int:
     return from_text(to_text(abs(number), base)[::-1], base) * (-1 if number < 0 else 1)
 
 
-def misread_wordings(problems: Problems, right: RightAnswers) -> list[tuple[WordingGroup, str]]:
+def misread_wordings(problems: ProblemFile, right: RightAnswers) -> list[tuple[WordingGroup, str]]:
     """Let the keys vote on our reading of each wording. Gives those that must not be scored, each with the reason.
 
     Without replies a plain wording is not put to the vote, since its keys may be the very answers under test.
@@ -122,7 +122,7 @@ def misread_wordings(problems: Problems, right: RightAnswers) -> list[tuple[Word
     return misread
 
 
-def _read_as(group: WordingGroup, problems: Problems) -> str:
+def _read_as(group: WordingGroup, problems: ProblemFile) -> str:
     if problems.operand_count == 1:
         return "the operand a"
     symbols = sorted({problems.symbols[index] for index in group.indices})
@@ -134,7 +134,7 @@ def _read_as(group: WordingGroup, problems: Problems) -> str:
     return text + ("" if problems.base == 10 else f", in base {problems.base}")
 
 
-def _key_agrees(index: int, problems: Problems, right: RightAnswers) -> bool | None:
+def _key_agrees(index: int, problems: ProblemFile, right: RightAnswers) -> bool | None:
     """None where the key tells nothing, as a missing one does."""
     if (key := problems.stated[index]) is not None:
         return None if right.has_no_law(index) else not right.is_wrong(index, key)

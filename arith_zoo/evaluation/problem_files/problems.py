@@ -10,12 +10,12 @@ from arith_zoo.core.tables.cells import plain_name
 from arith_zoo.core.tables.containers import Container
 from arith_zoo.evaluation.problem_files import harness_logs, keys, reply_files
 from arith_zoo.evaluation.problem_files.asking import QuestionReader
-from arith_zoo.evaluation.problem_files.contents import Problems, Reading
+from arith_zoo.evaluation.problem_files.contents import ProblemFile, Reading
 from arith_zoo.evaluation.problem_files.file_reader import FileReader
 from arith_zoo.evaluation.replies import thinking
 from arith_zoo.evaluation.replies.replies import NO_ANSWER, read_reply
 
-__all__ = ["Problems", "Reading", "read_problems"]
+__all__ = ["ProblemFile", "Reading", "read_problems"]
 
 _DECIMAL_FRACTION = re.compile(r"[0-9]\.[0-9]")
 
@@ -27,7 +27,7 @@ def read_problems(
     as_predictions: bool = False,
     replies: str | Path | None = None,
     domain: Domain | None = None,
-) -> Problems:
+) -> ProblemFile:
     """The problems of a file, or of standard input for "-".
 
     Args:
@@ -65,7 +65,7 @@ def read_problems(
     return problems
 
 
-def _require_a_problem(problems: Problems) -> None:
+def _require_a_problem(problems: ProblemFile) -> None:
     if not problems.lines:
         raise InputError(f"{problems.source} holds no problem")
     if len(problems) == len(problems.skipped):
@@ -73,7 +73,7 @@ def _require_a_problem(problems: Problems) -> None:
         raise InputError(f"{problems.source} holds no problem that can be read: {why}")
 
 
-def _require_a_reply(problems: Problems) -> None:
+def _require_a_reply(problems: ProblemFile) -> None:
     # In our own files of failures, null is the answer of a model that gave none.
     replies = (reply for index, reply in enumerate(problems.replies) if index not in problems.skipped)
     if any(reply is not None for reply in replies) or "first_wrong_step" in problems.unread:
@@ -91,7 +91,7 @@ def _require_a_reply(problems: Problems) -> None:
     raise InputError(f"{problems.source} holds no replies: {why}")
 
 
-def _decide_on_thinking(problems: Problems) -> None:
+def _decide_on_thinking(problems: ProblemFile) -> None:
     """Where the prompt opened the model's thinking, a reply that was cut off has no tag at all."""
     given, count = problems.reading.starts_thinking, thinking.closing_only(problems.replies)
     problems.starts_thinking = 2 * count > len(problems.replies) if given is None else given
@@ -103,7 +103,7 @@ def _decide_on_thinking(problems: Problems) -> None:
             problems.decisions.append(f"{opening}; --starts_thinking counts the others as cut off in it")
 
 
-def _ignore_marks_as_keys(problems: Problems) -> None:
+def _ignore_marks_as_keys(problems: ProblemFile) -> None:
     """A column such as `label` may say whether each reply was right, and hold no answers."""
     name = problems.columns.get("answer", "")
     is_guessed = "answer" not in problems.reading.columns and plain_name(name) in ("label", "result")
@@ -115,7 +115,7 @@ def _ignore_marks_as_keys(problems: Problems) -> None:
         problems.unread.append(problems.columns.pop("answer"))
 
 
-def _not_to_be_scored(problems: Problems, right: keys.RightAnswers) -> list[tuple[list[int], str]]:
+def _not_to_be_scored(problems: ProblemFile, right: keys.RightAnswers) -> list[tuple[list[int], str]]:
     """The indices of problems that may not ask what we read in them, with the reason, in the file's order."""
     found = []
     for group, why in keys.misread_wordings(problems, right):

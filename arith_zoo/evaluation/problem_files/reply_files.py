@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.tables import columns
-from arith_zoo.core.tables.cells import Cell, plain_name, text_in
+from arith_zoo.core.tables.cells import CellValue, plain_name, text_in
 from arith_zoo.core.tables.columns import REQUEST_ID
-from arith_zoo.core.tables.containers import Container, Record, Table
+from arith_zoo.core.tables.containers import Container, FileTable, Record
 from arith_zoo.evaluation.problem_files import stops
-from arith_zoo.evaluation.problem_files.contents import Problems
+from arith_zoo.evaluation.problem_files.contents import ProblemFile
 
 _TITLE_LINES = 10
 _PROBLEM_AND_ANSWER = re.compile(r"[-+\s(]*+[0-9]++[\s)]*+[^=]*=")
 
 
-def add_replies(container: Container, problems: Problems, given: Mapping[str, str]) -> None:
+def add_replies(container: Container, problems: ProblemFile, given: Mapping[str, str]) -> None:
     """Give `problems` their replies. `given` has the columns that the user names."""
     with container.naming_the_place():
         lines = container.lines(container.text()) if container.is_text else []
@@ -45,14 +45,14 @@ def _is_header(names: Sequence[str]) -> bool:
 class _BatchResults:
     """Results come in any order. A request that failed or expired may have none, and one that was retried several."""
 
-    def __init__(self, container: Container, problems: Problems) -> None:
+    def __init__(self, container: Container, problems: ProblemFile) -> None:
         self._container, self._problems = container, problems
         self._indices: dict[str, int] = {}
         self._answered: set[int] = set()
         self._repeated: set[int] = set()
         self._skipped: list[str] = []
 
-    def join(self, table: Table, reply_column: str | None) -> None:
+    def join(self, table: FileTable, reply_column: str | None) -> None:
         problems, name = self._problems, self._container.name
         self._index_requests(table)
         reply = columns.choose_reply(table, reply_column)
@@ -81,7 +81,7 @@ class _BatchResults:
         if self._skipped:
             problems.warnings.append(f"Results skipped in {name}: {len(self._skipped):,}, as at {self._skipped[0]}")
 
-    def _index_requests(self, table: Table) -> None:
+    def _index_requests(self, table: FileTable) -> None:
         problems = self._problems
         has_ids = REQUEST_ID in map(plain_name, table.headings)
         if not (has_ids and problems.request_ids):
@@ -97,7 +97,7 @@ class _BatchResults:
     def _add(self, record: Record) -> None:
         if isinstance(record, InputError):
             raise record
-        cells: Sequence[Cell] = [None, None] if isinstance(record, str) else record
+        cells: Sequence[CellValue] = [None, None] if isinstance(record, str) else record
         request_id, reply, *reasons = cells
         problems = self._problems
         if (index := self._indices.get(text_in(request_id).strip())) is None:

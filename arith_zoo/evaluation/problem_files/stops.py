@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from arith_zoo.core.tables.cells import Cell, plain_name, without_first_index
+from arith_zoo.core.tables.cells import CellValue, plain_name, without_first_index
 
 _COLUMN = re.compile(r"(?:(?:finish|stop|done)_?(?:reason|details|type)(?:\.type)?|incomplete_details\.reason)$")
 _AT_THE_LIMIT = {
@@ -30,6 +30,6 @@ def _words(name: str) -> set[str]:
     return set(without_first_index(name).replace("_", " ").replace(".", " ").split())
 
 
-def is_at_the_limit(reasons: Iterable[Cell]) -> bool:
+def is_at_the_limit(reasons: Iterable[CellValue]) -> bool:
     """Whether any reason is the token limit. Some programs write it as `FinishReason.MAX_TOKENS`."""
     return any(isinstance(reason, str) and plain_name(reason).rpartition(".")[2] in _AT_THE_LIMIT for reason in reasons)

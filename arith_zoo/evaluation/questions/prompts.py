@@ -11,7 +11,7 @@ from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS
 from arith_zoo.core.parsing.fields import OPERATOR_WORDS, Notation
 from arith_zoo.evaluation.questions import questions, wordings
-from arith_zoo.evaluation.questions.questions import Expression, Problem, Question
+from arith_zoo.evaluation.questions.questions import BinaryProblem, Expression, Question
 from arith_zoo.evaluation.questions.wordings import Wording
 
 _BASE = re.compile(r"\b(?:in )?base[ -]([0-9]{1,2})\b", re.IGNORECASE)
@@ -183,7 +183,7 @@ def _after(text: str, numbers: list[_Span], problem: _Span) -> tuple[str, str]:
     return _masked(text, numbers, problem.end, len(text)), ""
 
 
-def _arithmetic(text: str, notation: Notation) -> Problem | Expression:
+def _arithmetic(text: str, notation: Notation) -> BinaryProblem | Expression:
     patterns = _patterns(notation.digit)
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text) if "," in text else text
     if max(map(len, text.split())) == 1:

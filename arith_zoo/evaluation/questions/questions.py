@@ -12,7 +12,7 @@ from arith_zoo.evaluation.questions.wordings import Wording
 _PAST_THE_LIMIT = 10**MAX_DIGITS
 _BARE = Wording("{a} {op} {b}")
 
-Problem = tuple[int, str, int]
+BinaryProblem = tuple[int, str, int]
 """a, the operator's sign, and b."""
 
 
@@ -29,7 +29,7 @@ class Expression(NamedTuple):
 
 @dataclass(slots=True)
 class Question:
-    asked: Problem | Expression
+    asked: BinaryProblem | Expression
     wording: Wording
     base: int
     rest: str = ""
@@ -38,7 +38,7 @@ class Question:
     """Why the reading is in doubt, if it is."""
 
 
-def problem_or_expression(decimal: str) -> Problem | Expression:
+def problem_or_expression(decimal: str) -> BinaryProblem | Expression:
     """What an expression in decimal asks."""
     items = parse(decimal)
     match [item.value for item in items]:
@@ -60,7 +60,7 @@ def problem_or_expression(decimal: str) -> Problem | Expression:
     return Expression(decimal, stack[0], is_inexact)
 
 
-def value_of(asked: Problem | Expression) -> int | None:
+def value_of(asked: BinaryProblem | Expression) -> int | None:
     """The answer in Python's integers, under the usual meaning of the signs. None for a division by zero."""
     if isinstance(asked, Expression):
         return asked.value
@@ -69,21 +69,21 @@ def value_of(asked: Problem | Expression) -> int | None:
     return None if operation.divides and b == 0 else operation.part(symbol, operation.oracle(a, b))
 
 
-def leaves_remainder(asked: Problem | Expression) -> bool:
+def leaves_remainder(asked: BinaryProblem | Expression) -> bool:
     if isinstance(asked, Expression):
         return asked.is_inexact
     a, symbol, b = asked
     return symbol == "/" and b != 0 and a % b != 0
 
 
-def placeholder(asked: Problem | Expression) -> str:
+def placeholder(asked: BinaryProblem | Expression) -> str:
     """What stands for a problem in a wording. The signs that have a second meaning are told apart from the rest."""
     if isinstance(asked, Expression):
         return "{expression}"
     return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else _BARE.text
 
 
-def bare_question(asked: Problem | Expression, base: int, rest: str = "") -> Question:
+def bare_question(asked: BinaryProblem | Expression, base: int, rest: str = "") -> Question:
     """The question of a problem that has no words around it."""
     if isinstance(asked, Expression) or asked[1] in "/%":
         return Question(asked, Wording(placeholder(asked), is_inexact=leaves_remainder(asked)), base, rest)

@@ -12,7 +12,7 @@ from arith_zoo.core.digits import BASES, from_text, to_text
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS
 from arith_zoo.core.parsing.fields import OPERATOR_WORDS, Notation
-from arith_zoo.evaluation.questions.questions import Problem
+from arith_zoo.evaluation.questions.questions import BinaryProblem
 from arith_zoo.evaluation.replies.latex import BOX_END, BOX_START, as_plain_text
 
 NUMBER = r"<-?[0-9]*+>"
@@ -91,13 +91,13 @@ def with_numbers_marked(reply: str, notation: Notation) -> str:
     return text.replace("<answer>", BOX_START).replace("</answer>", BOX_END).strip()
 
 
-def operand_marks(problem: Problem | str | None, notation: Notation) -> list[str]:
+def operand_marks(problem: BinaryProblem | str | None, notation: Notation) -> list[str]:
     """A problem is repeated as it was asked, even where the other numbers are read backwards."""
     operands = problem[::2] if isinstance(problem, tuple) else ()
     return [mark(notation.answer(to_text(each, notation.base)) if notation.backwards else each) for each in operands]
 
 
-def marked(reply: str, notation: Notation, problem: Problem | str | None) -> str:
+def marked(reply: str, notation: Notation, problem: BinaryProblem | str | None) -> str:
     """The reply with all of its marks. The problem may be the text of an expression."""
     text = with_numbers_marked(reply, notation)
     if not isinstance(problem, tuple):

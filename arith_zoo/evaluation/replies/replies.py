@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing.fields import Notation
-from arith_zoo.evaluation.questions.questions import Problem
+from arith_zoo.evaluation.questions.questions import BinaryProblem
 from arith_zoo.evaluation.replies.latex import BOX_END, BOX_START
 from arith_zoo.evaluation.replies.passages import NUMBER, mark, marked, operand_marks, value_of, with_numbers_marked
 from arith_zoo.evaluation.replies.statements import end_of_first_statement, statement
@@ -37,7 +37,7 @@ _REMAINDER = re.compile(rf"(?:({NUMBER})[a-z ,(]{{0,20}})?(R-?[0-9]*+)")
 _MAY_PART_NUMBERS = re.compile(r"(?<=[0-9])(?: |,(?![0-9]{3}\b)|\.(?=0++\b))(?=[0-9])")
 
 
-class Finding(NamedTuple):
+class ReplyReading(NamedTuple):
     """What the rule made of a reply."""
 
     answer: Answer
@@ -67,31 +67,31 @@ class Finding(NamedTuple):
 def read_reply(
     reply: str | None,
     notation: Notation,
-    problem: Problem | str | None = None,
+    problem: BinaryProblem | str | None = None,
     *,
     strict: bool = False,
     starts_thinking: bool = False,
-) -> Finding:
+) -> ReplyReading:
     """The answer that a reply gives to a problem or to an expression's text, or why it gives none."""
     if reply is None:
-        return Finding(None, None, NO_REPLY)
+        return ReplyReading(None, None, NO_REPLY)
     symbol = problem[1] if isinstance(problem, tuple) else ""
     try:
         if symbol == "/" and " R " in reply:
             quotient, _, remainder = reply.partition(" R ")
-            return Finding((notation.answer(quotient), notation.answer(remainder)), PLAIN_NUMBER)
-        return Finding(notation.answer(reply), PLAIN_NUMBER)
+            return ReplyReading((notation.answer(quotient), notation.answer(remainder)), PLAIN_NUMBER)
+        return ReplyReading(notation.answer(reply), PLAIN_NUMBER)
     except InputError:
         if strict:
-            return Finding(None, None, NO_ANSWER)
+            return ReplyReading(None, None, NO_ANSWER)
     if (said := after_thinking(reply, starts_thinking)) is None:
-        return Finding(None, "unfinished_thinking", CUT_OFF)
+        return ReplyReading(None, "unfinished_thinking", CUT_OFF)
     if is_unfinished(said, symbol):
-        return Finding(None, "unfinished_scratchpad", CUT_OFF)
+        return ReplyReading(None, "unfinished_scratchpad", CUT_OFF)
     return _read_prose(said, notation, problem, symbol)
 
 
-def _read_prose(reply: str, notation: Notation, problem: Problem | str | None, symbol: str) -> Finding:
+def _read_prose(reply: str, notation: Notation, problem: BinaryProblem | str | None, symbol: str) -> ReplyReading:
     text, operands = _before_next_question(marked(reply, notation, problem), symbol), operand_marks(problem, notation)
     field = marked(field, notation, problem) if (field := _json_field(reply)) else ""
     holds, rule, start = _explicit_answer(text) or (field if field in text else "", "json_field", 0)
@@ -100,16 +100,16 @@ def _read_prose(reply: str, notation: Notation, problem: Problem | str | None, s
         holds = "".join(with_numbers_marked(way, notation) for way in {reply, _MAY_PART_NUMBERS.sub(";", reply)})
         text = text.replace(BOX_START, "").replace(BOX_END, "")
         if not (said := statement(text, symbol, operands)):
-            return Finding(None, None, NO_ANSWER, holds)
+            return ReplyReading(None, None, NO_ANSWER, holds)
         rule, start = said.rule, said.start
     elif not said.mark:
-        return Finding(None, rule, NO_ANSWER)
+        return ReplyReading(None, rule, NO_ANSWER)
     answer: Answer = (number := value_of(said.mark))
     # A remainder counts if it stands next to the quotient or after it, and does not follow another number.
     for owner, found in _REMAINDER.findall(text, text.rfind(">", 0, start) + 1) if symbol == "/" else []:
         if number is not None and owner in ("", said.mark):
             answer = None if (remainder := value_of(found)) is None else (number, remainder)
-    return Finding(answer, rule, NO_ANSWER if answer is None else None if said.is_sure else UNCLEAR, holds)
+    return ReplyReading(answer, rule, NO_ANSWER if answer is None else None if said.is_sure else UNCLEAR, holds)
 
 
 def _before_next_question(text: str, symbol: str) -> str:

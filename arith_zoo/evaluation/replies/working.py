@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.operations import BY_SYMBOL
-from arith_zoo.evaluation.questions.questions import Problem
+from arith_zoo.evaluation.questions.questions import BinaryProblem
 from arith_zoo.tasks.scratchpads import SCRATCHPADS
 
 _MISCOPIED = "miscopied_number"
@@ -78,7 +78,7 @@ def is_unfinished(reply: str, symbol: str) -> bool:
     return is_scratchpad(reply, symbol) and not _parted(reply)[1]
 
 
-def first_wrong_step(reply: str, problem: Problem, base: int, *, has_right_answer: bool) -> WrongStep | None:
+def first_wrong_step(reply: str, problem: BinaryProblem, base: int, *, has_right_answer: bool) -> WrongStep | None:
     """The first line of a scratchpad that is false, or that does not follow from the problem and the lines above."""
     a, symbol, b = problem
     lines, has_answer = _parted(reply)
@@ -97,7 +97,7 @@ def _numbers(line: str) -> list[str]:
     return [number.lstrip("0") or "0" for number in re.findall("(?:(?<==)-)?[0-9A-F]+", line)]
 
 
-def _first_departure(lines: list[str], problem: Problem, base: int, has_answer: bool) -> WrongStep | None:
+def _first_departure(lines: list[str], problem: BinaryProblem, base: int, has_answer: bool) -> WrongStep | None:
     """Where the lines leave the written method. Up to there they are its own, so the number that differs is wrong."""
     a, symbol, b = problem
     method, due_lines = _METHODS[symbol], map(_numbers, SCRATCHPADS[BY_SYMBOL[symbol].name](a, b, base))

@@ -16,7 +16,7 @@ import numpy as np
 
 from arith_zoo.core.certificate import Certificate, Check, margins, too_close
 from arith_zoo.engine.backend.compiled import precision
-from arith_zoo.models.bricks.long import WIRINGS, State
+from arith_zoo.models.bricks.long import WIRINGS, LoopState
 from arith_zoo.models.bricks.table import BRICKS
 
 Inputs = tuple[int, ...]
@@ -82,7 +82,7 @@ class ValueWires:
     def ripple(self, outcomes: Values, first: int, count: int) -> Values:
         return self.join(outcomes, _values([first]))
 
-    def repeat(self, step: Callable[[State], State], state: State, *, per_place_of: Values) -> State:
+    def repeat(self, step: Callable[[LoopState], LoopState], state: LoopState, *, per_place_of: Values) -> LoopState:
         """The sets of any number of rounds: they grow until a round adds nothing."""
         while True:
             grown = tuple(map(self.join, state, step(state)))

@@ -77,7 +77,7 @@ def _plane_normal(p: Sequence[int], q: Sequence[int], r: Sequence[int]) -> tuple
 
 
 @dataclass(frozen=True)
-class Wiring:
+class CircuitDesign:
     """What a circuit computes, and the bricks that it is built from."""
 
     operation: Operation
@@ -91,20 +91,20 @@ _SIGNED_PRODUCT = ("add", "digit_multiply", "separator", "absolute", "input_sign
 _SIGNED_SUM = ("add", "separator", "input_sign", "sign_multiply")
 
 WIRINGS = {
-    "circuit.add": Wiring(ADD, ("add", "place_value")),
-    "circuit.subtract": Wiring(SUBTRACT, ("subtract", "place_value")),
-    "circuit.multiply": Wiring(MULTIPLY, (*_SIGNED_PRODUCT, "place_value")),
-    "circuit.divide": Wiring(DIVIDE, (*_SIGNED_PRODUCT, "place_value", "subtract", "smallest_remainder")),
-    "circuit.cross": Wiring(
+    "circuit.add": CircuitDesign(ADD, ("add", "place_value")),
+    "circuit.subtract": CircuitDesign(SUBTRACT, ("subtract", "place_value")),
+    "circuit.multiply": CircuitDesign(MULTIPLY, (*_SIGNED_PRODUCT, "place_value")),
+    "circuit.divide": CircuitDesign(DIVIDE, (*_SIGNED_PRODUCT, "place_value", "subtract", "smallest_remainder")),
+    "circuit.cross": CircuitDesign(
         Operation("cross product", "", _cross), (*_SIGNED_PRODUCT, "place_value", "subtract"), size=3
     ),
-    "circuit.plane_normal": Wiring(
+    "circuit.plane_normal": CircuitDesign(
         Operation("plane normal", "", _plane_normal), (*_SIGNED_PRODUCT, "place_value", "subtract"), "pqr", size=3
     ),
-    "long.add": Wiring(ADD, _SIGNED_SUM),
-    "long.subtract": Wiring(SUBTRACT, (*_SIGNED_SUM, "subtract")),
-    "long.multiply": Wiring(MULTIPLY, _SIGNED_PRODUCT),
-    "long.divide": Wiring(DIVIDE, (*_SIGNED_PRODUCT, "subtract", "quotient_selector")),
+    "long.add": CircuitDesign(ADD, _SIGNED_SUM),
+    "long.subtract": CircuitDesign(SUBTRACT, (*_SIGNED_SUM, "subtract")),
+    "long.multiply": CircuitDesign(MULTIPLY, _SIGNED_PRODUCT),
+    "long.divide": CircuitDesign(DIVIDE, (*_SIGNED_PRODUCT, "subtract", "quotient_selector")),
 }
 
 
@@ -114,7 +114,7 @@ class CircuitEntry(Entry[Recipe]):
     digits: ClassVar[int] = CIRCUIT_DIGITS
 
     @property
-    def wiring(self) -> Wiring:
+    def wiring(self) -> CircuitDesign:
         return WIRINGS[self.name]
 
     @property

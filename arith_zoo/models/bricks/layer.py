@@ -13,7 +13,7 @@ from arith_zoo.core.digits import Tensor
 from arith_zoo.engine.backend.compiled import call_back
 from arith_zoo.engine.backend.graphs import is_graph, run_graph
 from arith_zoo.models.bricks.guards import FLOAT, are_operands, or_nan
-from arith_zoo.models.bricks.long import WIRINGS, State
+from arith_zoo.models.bricks.long import WIRINGS, LoopState
 from arith_zoo.models.bricks.table import BRICKS
 
 _LARGEST_COLUMN = 99.0
@@ -52,13 +52,13 @@ class TensorWires:
     def join(self, *wires: Tensor) -> Tensor:
         return ops.concatenate(wires, axis=-1)
 
-    def align(self, a: Tensor, b: Tensor) -> State:
+    def align(self, a: Tensor, b: Tensor) -> LoopState:
         def padded(wire: Tensor, wider: Tensor) -> Tensor:
             return self.join(self.zeros_like(wider[..., _width(wire) :]), wire)
 
         return padded(a, b), padded(b, a)
 
-    def wider_first(self, a: Tensor, b: Tensor) -> State:
+    def wider_first(self, a: Tensor, b: Tensor) -> LoopState:
         in_order = _width(a) >= _width(b)
         if isinstance(in_order, bool):
             return (a, b) if in_order else (b, a)
@@ -87,10 +87,10 @@ class TensorWires:
 
         return ops.while_loop(lambda length, _: length < end, double, (1, runs))[1][0, ..., 1:]
 
-    def repeat(self, step: Callable[[State], State], state: State, *, per_place_of: Tensor) -> State:
+    def repeat(self, step: Callable[[LoopState], LoopState], state: LoopState, *, per_place_of: Tensor) -> LoopState:
         report = after_each_round.get()
 
-        def one_round(_: Tensor, state: State) -> State:
+        def one_round(_: Tensor, state: LoopState) -> LoopState:
             if report:
                 call_back(report)
             return step(state)
@@ -108,7 +108,7 @@ class LongWiring(keras.layers.Layer):
         self.bricks = bricks
         self.built = True
 
-    def call(self, a: Tensor, b: Tensor) -> Tensor | State:
+    def call(self, a: Tensor, b: Tensor) -> Tensor | LoopState:
         answer = WIRINGS[self.operation](TensorWires({brick.name: brick for brick in self.bricks}), a, b)
         is_valid = are_operands([a, b], divides=self.operation == "divide")
         return keras.tree.map_structure(lambda digits: or_nan(digits, is_valid, _LARGEST_COLUMN), answer)

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 Wire = Any
 """Values with axes (..., problems, places). It can be sliced, and otherwise only passed on."""
-State = tuple[Wire, ...]
+LoopState = tuple[Wire, ...]
 
 
 class Wires(Protocol):
@@ -40,7 +40,7 @@ class Wires(Protocol):
     def ripple(self, outcomes: Wire, first: int, count: int) -> Wire:
         """The carry into each place, if the last gets `first` and carry c makes a place pass on outcomes[c]."""
 
-    def repeat(self, step: Callable[[State], State], state: State, *, per_place_of: Wire) -> State:
+    def repeat(self, step: Callable[[LoopState], LoopState], state: LoopState, *, per_place_of: Wire) -> LoopState:
         """The state after `step` has run once for each place of a wire."""
 
 
@@ -88,7 +88,7 @@ def multiply(w: Wires, a: Wire, b: Wire) -> Wire:
     sign = w.use("output_sign", _sign(w, a), _sign(w, b))
     a, b = w.wider_first(w.use("absolute", a), w.use("absolute", b))
 
-    def add_row(state: State) -> State:
+    def add_row(state: LoopState) -> LoopState:
         # The register gives up the multiplier's digits at one end, and takes in the product's at the other.
         sums, carries, register = state
         products = w.use("digit_multiply", a, register[..., -1:])
@@ -109,7 +109,7 @@ def divide(w: Wires, a: Wire, b: Wire) -> tuple[Wire, Wire]:
     columns = w.use("add", w.join(tens, w.zeros_like(tens[..., :1])), _widen(w, ones))
     multiples = _carry(w, columns, borrow=0, carries=2)
 
-    def bring_down(state: State) -> State:
+    def bring_down(state: LoopState) -> LoopState:
         remainder, register = state
         differences = w.use("subtract", w.join(remainder, register[..., :1]), multiples)
         signs = _sign(w, differences[1:])

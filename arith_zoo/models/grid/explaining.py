@@ -10,7 +10,7 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.models.grid import states
 from arith_zoo.models.grid.certificate import PLACES
 from arith_zoo.models.grid.locality import NotLocal, reach_of
-from arith_zoo.models.grid.table import Table, as_bytes
+from arith_zoo.models.grid.table import WindowTable, as_bytes
 from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import OFF
 
@@ -20,7 +20,7 @@ _MOST_WINDOWS = 1_000_000
 def explain_rule(name: str, task: GridTask, model: keras.Model) -> str:
     channels = task.layout.channels
     try:
-        table = Table(model, reach_of(model, len(channels), len(task.alphabet)), task)
+        table = WindowTable(model, reach_of(model, len(channels), len(task.alphabet)), task)
     except NotLocal as reason:
         raise InputError(f"{name} is no rule on a window of 3 by 3 cells, since {reason}") from None
     table.follow_weights()
@@ -37,7 +37,7 @@ def explain_rule(name: str, task: GridTask, model: keras.Model) -> str:
     return "\n".join(lines)
 
 
-def _rule(task: GridTask, table: Table, live: Array) -> Iterator[str]:
+def _rule(task: GridTask, table: WindowTable, live: Array) -> Iterator[str]:
     """The network's output on every window that the task can show it, except where it writes nothing."""
     channels, cell_states = task.layout.channels, states.cell_states(task)
     options = {states.seen(cell_states, window, live) for window in states.surroundings(task.layout)}

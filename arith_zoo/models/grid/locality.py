@@ -44,7 +44,7 @@ class NotLocal(Exception):
 
 
 @dataclass(frozen=True)
-class Reach:
+class ReceptiveField:
     """The paths by which a local network's inputs can reach its output."""
 
     own: Array
@@ -67,7 +67,7 @@ def in_window(convolution: keras.layers.Conv2D) -> tuple[slice, ...]:
     return tuple(slice(0, 3) if size == 3 else slice(1, 2) for size in convolution.kernel_size)
 
 
-def reach_of(model: keras.Model, channels: int, symbols: int) -> Reach:
+def reach_of(model: keras.Model, channels: int, symbols: int) -> ReceptiveField:
     """The model's reach, which holds for any weights. It raises `NotLocal` if the model may see past its window."""
     if not is_graph(model):
         raise NotLocal("it is a subclass of Model, whose code cannot be analysed")
@@ -75,7 +75,7 @@ def reach_of(model: keras.Model, channels: int, symbols: int) -> Reach:
     marks[range(channels), :, :, range(channels)] = 1
     analysis = _Analysis()
     output = run_graph(model, marks, analysis.apply)
-    return Reach(output[:-1].reshape(channels, -1).any(axis=1), analysis.convolutions)
+    return ReceptiveField(output[:-1].reshape(channels, -1).any(axis=1), analysis.convolutions)
 
 
 class _Analysis:

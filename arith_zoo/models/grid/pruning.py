@@ -9,7 +9,7 @@ from keras import ops
 from arith_zoo.core.digits import Array, Tensor
 from arith_zoo.engine.backend.encoding import encode
 from arith_zoo.engine.backend.graphs import run_graph, stock_name
-from arith_zoo.models.grid.locality import Reach, in_window
+from arith_zoo.models.grid.locality import ReceptiveField, in_window
 
 
 class InputGroups:
@@ -18,7 +18,7 @@ class InputGroups:
     Channels that the network mixes before a convolution can only be kept or dropped together, and share a group.
     """
 
-    def __init__(self, reach: Reach) -> None:
+    def __init__(self, reach: ReceptiveField) -> None:
         sources = sorted({tuple(row) for table in reach.convolutions.values() for row in table.tolist()}, reverse=True)
         self.count = len(sources)
         self._group_of_feature = {

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from arith_zoo.engine.training.recipe import StepRecipe
-from arith_zoo.engine.training.settings import BatchSize, Examples, Layers, LearningRate, Share, Units, ValidationPairs
+from arith_zoo.engine.training.settings import (
+    BatchSize,
+    ExampleCount,
+    Layers,
+    LearningRate,
+    Share,
+    Units,
+    ValidationPairs,
+)
 
 _PRUNINGS = 5
 
@@ -23,7 +31,7 @@ class GridRecipe(StepRecipe):
     short_share: Share = 0.5
     curiosity: Share = 0.5
     validation_pairs: ValidationPairs = 2048
-    test_pairs: Examples = 2000
+    test_pairs: ExampleCount = 2000
     weight_decay: Share = 0.05
     penalty: Share = 0.02
     """The strength of the penalty on each input's weights. It is switched off after pruning."""

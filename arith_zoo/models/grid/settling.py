@@ -12,7 +12,7 @@ from keras import ops
 from arith_zoo.core.digits import BLANK, Array, Tensor
 from arith_zoo.engine.backend.compiled import compile_function
 from arith_zoo.engine.backend.encoding import decode, encode
-from arith_zoo.models.grid.table import Table, as_bytes
+from arith_zoo.models.grid.table import WindowTable, as_bytes
 from arith_zoo.tasks.layout import OFF, framed
 
 CHANGES_A_CELL = 4
@@ -70,7 +70,7 @@ class PlainRule(Rule):
 class TabledRule(Rule):
     """Runs a local network from its table, and skips a cell when none of the inputs that it reads has changed."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: WindowTable) -> None:
         self._table = table
 
     def write(self, boards: Array) -> Array:
@@ -91,7 +91,7 @@ class TabledRule(Rule):
 class _Front:
     """Boards as one flat list of cells. A cell is awake if an input that it reads has just changed."""
 
-    def __init__(self, table: Table, boards: Array, changes_left: Array) -> None:
+    def __init__(self, table: WindowTable, boards: Array, changes_left: Array) -> None:
         table.follow_weights()
         self._table, self._changes_left, self._shape = table, changes_left, boards.shape
         self.cells, around = framed(boards)

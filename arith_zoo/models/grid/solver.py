@@ -29,7 +29,7 @@ from arith_zoo.models.grid.locality import NotLocal, reach_of
 from arith_zoo.models.grid.networks import gives_probabilities
 from arith_zoo.models.grid.rollout import GridRollout
 from arith_zoo.models.grid.settling import PlainRule, Rule, TabledRule, change_cap, convolve_until_settled
-from arith_zoo.models.grid.table import Table
+from arith_zoo.models.grid.table import WindowTable
 from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import OFF, on_canvas
 from arith_zoo.tasks.task import read_parts
@@ -47,7 +47,7 @@ class GridSolver(Solver):
         self._layout, channels = task.layout, len(task.layout.channels)
         self._rule: Rule
         try:
-            self._rule = TabledRule(Table(model, reach_of(model, channels, len(task.alphabet)), task))
+            self._rule = TabledRule(WindowTable(model, reach_of(model, channels, len(task.alphabet)), task))
         except NotLocal:
             self._rule = PlainRule(model, task.alphabet, channels)
         self._is_local = isinstance(self._rule, TabledRule)

@@ -10,7 +10,7 @@ from arith_zoo.core.digits import Array, Tensor
 from arith_zoo.engine.backend.compiled import compile_function, in_batches, on_jax
 from arith_zoo.engine.backend.encoding import decode, encode
 from arith_zoo.models.grid import states
-from arith_zoo.models.grid.locality import Reach
+from arith_zoo.models.grid.locality import ReceptiveField
 from arith_zoo.tasks.grid import GridTask
 from arith_zoo.tasks.layout import OFF
 
@@ -22,10 +22,10 @@ _MOST_ROWS = 1_000_000
 """The table is emptied at this size, about 150 MB. A pruned rule has far fewer inputs."""
 
 
-class Table:
+class WindowTable:
     """From a window's live inputs to what the network writes at its centre, both as bytes, one for each symbol."""
 
-    def __init__(self, model: keras.Model, reach: Reach, task: GridTask) -> None:
+    def __init__(self, model: keras.Model, reach: ReceptiveField, task: GridTask) -> None:
         self._model, self._reach, self._task = model, reach, task
         self._misses, alphabet = 0, task.alphabet
 

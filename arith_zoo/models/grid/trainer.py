@@ -13,7 +13,7 @@ from arith_zoo.engine.backend.graphs import final_activation, without_last_layer
 from arith_zoo.engine.training.active import ActiveLearning
 from arith_zoo.engine.training.steps import StepTrainer
 from arith_zoo.engine.training.trainer import EpochLog
-from arith_zoo.models.grid.locality import NotLocal, Reach, reach_of
+from arith_zoo.models.grid.locality import NotLocal, ReceptiveField, reach_of
 from arith_zoo.models.grid.networks import gives_probabilities, log_probabilities
 from arith_zoo.models.grid.pruning import InputGroups, OnWindows
 from arith_zoo.models.grid.recipe import GridRecipe
@@ -56,7 +56,7 @@ class _WindowLearning(ActiveLearning):
 
 
 class WindowTrainer(StepTrainer):
-    def __init__(self, recipe: GridRecipe, task: GridTask, network: keras.Model, reach: Reach) -> None:
+    def __init__(self, recipe: GridRecipe, task: GridTask, network: keras.Model, reach: ReceptiveField) -> None:
         super().__init__(recipe, task, network)
         self._recipe = recipe
         self.active = _WindowLearning(self.sampler, recipe.curiosity, validation_pairs=recipe.validation_pairs)

@@ -11,7 +11,7 @@ from arith_zoo.engine.training.settings import (
     Base,
     BatchSize,
     Epochs,
-    Examples,
+    ExampleCount,
     LearningRate,
     Seed,
     Share,
@@ -27,7 +27,7 @@ class RivalRecipe(Recipe):
     """A rival trains on fresh problems for a fixed budget. Its name ends in its operation, as `lstm.add` does."""
 
     epochs: Epochs
-    epoch_examples: Examples
+    epoch_examples: ExampleCount
     batch_size: BatchSize
     learning_rate: LearningRate
     decay_share: Share = 0.6
@@ -50,7 +50,7 @@ class UnitRecipe(RivalRecipe):
     trained_on: ClassVar[tuple[int, int]] = (10, 20)
 
     epochs: Epochs = 1
-    epoch_examples: Examples = 256_000
+    epoch_examples: ExampleCount = 256_000
     batch_size: BatchSize = 64
     learning_rate: LearningRate = 0.1
     gate_scale: float = 0.03
@@ -63,7 +63,7 @@ class SequenceRecipe(RivalRecipe):
 
     family: ClassVar[str] = "sequence"
 
-    epoch_examples: Examples = 51_200
+    epoch_examples: ExampleCount = 51_200
     batch_size: BatchSize = 128
     learning_rate: LearningRate = 0.01
     hidden_units: Annotated[int, between(4, 4096)] = 96

@@ -10,7 +10,7 @@ from arith_zoo.core.errors import require
 from arith_zoo.core.operations import SUBTRACT
 from arith_zoo.core.splits import in_split
 from arith_zoo.models.scan.published import PUBLISHED
-from arith_zoo.models.scan.run.passes import Problems
+from arith_zoo.models.scan.run.passes import DigitBatch
 from arith_zoo.models.scan.spec.recipe import ScanRecipe
 
 _LEANING_SHARE = 0.25
@@ -42,12 +42,12 @@ class ProblemSource:
         self.levels = {rows: float(rows) for rows in self._fixed or self.levels}
 
     @cached_property
-    def validation(self) -> Problems:
+    def validation(self) -> DigitBatch:
         recipe = self._recipe
         pairs = self._pairs(np.random.default_rng(0), recipe.validation_pairs, recipe.digits, "validation")
         return self._problems(pairs, recipe.digits)
 
-    def draw(self, rng: np.random.Generator, count: int, rows: int) -> Problems:
+    def draw(self, rng: np.random.Generator, count: int, rows: int) -> DigitBatch:
         if self._fixed:
             return self._problems(rng.choice(self._fixed[rows], count, axis=1), rows)
         return self._problems(self._pairs(rng, count, rows, "train"), rows)
@@ -101,12 +101,12 @@ class ProblemSource:
             return [rows, max(rows, 2)]
         return [self._recipe.digits, 1 if self._wiring.b_is_one_digit else rows]
 
-    def _problems(self, pairs: Array, rows: int) -> Problems:
+    def _problems(self, pairs: Array, rows: int) -> DigitBatch:
         operation, (a, b) = self._domain.operation, pairs
         answer = np.divmod(a, b) if operation.divides else [operation.oracle(a, b)]
         a_width, b_width = self._widths_at(rows)
         parts = [self._digits(part, a_width + b_width) for part in answer]
-        return Problems([self._digits(a, a_width), self._digits(b, b_width)], parts)
+        return DigitBatch([self._digits(a, a_width), self._digits(b, b_width)], parts)
 
     def _digits(self, numbers: Array, width: int) -> Array:
         return np.ascontiguousarray(to_digits(numbers, width, self._base).T[::-1], np.intp)

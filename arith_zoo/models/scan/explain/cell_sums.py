@@ -45,7 +45,7 @@ def _dividend(scan: Scan, identity: Dividing, x: Formula, y: Formula, owed: Form
     return scan.base * owed + identity.x_weight * x + identity.y_weight * y
 
 
-def reckoning(scan: Scan, identity: Identity, cell: list[Formula], owed: Formula, *, borrows: bool) -> Formula:
+def cell_sum(scan: Scan, identity: Identity, cell: list[Formula], owed: Formula, *, borrows: bool) -> Formula:
     """One cell's sum in the words of a lesson. `cell` is the row's digit, x and y."""
     row, x, y = cell
     if isinstance(identity, Carrying):

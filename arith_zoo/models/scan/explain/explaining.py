@@ -7,7 +7,7 @@ import numpy as np
 
 from arith_zoo.core.digits import Array, digit_text
 from arith_zoo.models.scan.explain.machines import Machine
-from arith_zoo.models.scan.prove.certificate import Claim, Reach, State, certify_table, explore
+from arith_zoo.models.scan.prove.certificate import Claim, PassState, ReachableStates, certify_table, explore
 from arith_zoo.models.scan.prove.identities import Identity
 from arith_zoo.models.scan.prove.laws import law_of
 from arith_zoo.models.scan.run.passes import chosen_shift
@@ -19,7 +19,7 @@ _MOST_STATES_DRAWN = 3
 
 def explain(name: str, scan: Scan, table: Table, claim: Claim | None) -> str:
     """The whole account of a cell. Without a `claim`, its messages have no known meanings."""
-    reach = explore(scan, table, claim) if claim else Reach()
+    reach = explore(scan, table, claim) if claim else ReachableStates()
     states = _states_by_table_row(scan, reach)
     machines = {row: Machine(scan, table, row) for row in states or range(scan.sizes[0])}
     drawn = _row_to_draw(machines)
@@ -49,7 +49,7 @@ def machine_summary(scan: Scan, table: Table) -> str:
     return f"{_states(scan, machines)}\n{_diagram(scan, table, drawn, machines[drawn], {})}"
 
 
-def meanings(states: Iterable[State], identity: Identity) -> dict[int, str]:
+def meanings(states: Iterable[PassState], identity: Identity) -> dict[int, str]:
     """What is owed when each message arrives, such as "carry 3"."""
     amounts = defaultdict(set)
     for state in states:
@@ -57,13 +57,13 @@ def meanings(states: Iterable[State], identity: Identity) -> dict[int, str]:
     return {message: f"{identity.meaning} {' or '.join(map(str, sorted(owed)))}" for message, owed in amounts.items()}
 
 
-def _amount(state: State, identity: Identity) -> int:
+def _amount(state: PassState, identity: Identity) -> int:
     """A borrow is counted upwards, as in a lesson, although an identity counts it below zero."""
     return -state.owed if identity.meaning == "borrow" else state.owed
 
 
-def _states_by_table_row(scan: Scan, reach: Reach) -> dict[int, list[State]]:
-    by_row: dict[int, list[State]] = defaultdict(list)
+def _states_by_table_row(scan: Scan, reach: ReachableStates) -> dict[int, list[PassState]]:
+    by_row: dict[int, list[PassState]] = defaultdict(list)
     for row_digit, states in reach.states.items():
         by_row[table_row(scan, row_digit)] += states
     return by_row
@@ -76,7 +76,7 @@ def _row_to_draw(machines: dict[int, Machine]) -> int:
     return max((size, row) for row, size in sizes.items() if size <= most)[1]
 
 
-def _law(scan: Scan, table: Table, claim: Claim | None, reach: Reach) -> str:
+def _law(scan: Scan, table: Table, claim: Claim | None, reach: ReachableStates) -> str:
     if claim is None or (law := law_of(scan, *claim)) is None:
         return "No law of a known form was read from it."
     if certify_table(scan, table, claim, reach).holds:
@@ -95,7 +95,9 @@ def _row_label(scan: Scan, row: int) -> str:
     return f"{scan.inputs[0]} = {digit_text(row)}:  " if scan.inputs[0] else ""
 
 
-def _last_messages(machines: dict[int, Machine], claim: Claim | None, reach: Reach) -> dict[int, dict[int, str]]:
+def _last_messages(
+    machines: dict[int, Machine], claim: Claim | None, reach: ReachableStates
+) -> dict[int, dict[int, str]]:
     """For each trial, the messages in which it can end. Each has its meaning in brackets, if that is known."""
     if claim is None:
         return {
@@ -117,7 +119,7 @@ def _scores(scan: Scan, table: Table, last_messages: dict[int, dict[int, str]]) 
     return "\n".join(lines)
 
 
-def _table_of_meanings(scan: Scan, identity: Identity, states: dict[int, list[State]]) -> str:
+def _table_of_meanings(scan: Scan, identity: Identity, states: dict[int, list[PassState]]) -> str:
     letters: dict[int, dict[int, str]] = {row: defaultdict(str) for row in states}
     for row in states:
         for message, amount in sorted({(state.message, _amount(state, identity)) for state in states[row]}):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arith_zoo.core.digits import digit_text, to_text
 from arith_zoo.core.sheets.formulas import Formula, Term, pick, say, values
-from arith_zoo.models.scan.explain.cell_sums import reckoning
+from arith_zoo.models.scan.explain.cell_sums import cell_sum
 from arith_zoo.models.scan.prove.certificate import Claim, explore
 from arith_zoo.models.scan.spec.table import LETTERS, OPENING, Table
 from arith_zoo.models.scan.spec.wiring import Scan
@@ -69,8 +69,8 @@ class Lettering:
             meanings = self.first if opens else self.later
             is_known = _looked_up([[int(owed is not None) for owed in line] for line in meanings], row, message)
             owed = _looked_up([[owed or 0 for owed in line] for line in meanings], row, message)
-            reckoned = reckoning(self._scan, self._identity, [row, x, y], owed, borrows=self.word == "borrow")
-            writing = pick(is_known, "Write", say("{}: write", reckoned))
+            worked_out = cell_sum(self._scan, self._identity, [row, x, y], owed, borrows=self.word == "borrow")
+            writing = pick(is_known, "Write", say("{}: write", worked_out))
             told = say("Read {}. {} {}", self._named(meanings, row, message), writing, written)
             passed = self._named(self.later, row, next_message)
         else:

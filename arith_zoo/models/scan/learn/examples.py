@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from arith_zoo.core.digits import Array, digit_counts
-from arith_zoo.models.scan.run.passes import Passes, Problems, as_digits, fitted, wrong_digits
+from arith_zoo.models.scan.run.passes import DigitBatch, Passes, as_digits, fitted, wrong_digits
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan
 
@@ -69,7 +69,7 @@ def _members_by_level(scan: Scan, examples: Examples) -> dict[int, list[int]]:
     return dict(sorted(members.items()))
 
 
-def by_level(scan: Scan, examples: Examples) -> dict[int, Problems]:
+def by_level(scan: Scan, examples: Examples) -> dict[int, DigitBatch]:
     """The examples as digits, in a batch for each level."""
     members = _members_by_level(scan, examples)
     return {level: as_problems(scan, examples.only(indices)) for level, indices in members.items()}
@@ -95,13 +95,13 @@ class Grader:
         return np.concatenate(list(by_batch))[self._order]
 
 
-def as_problems(scan: Scan, examples: Examples) -> Problems:
+def as_problems(scan: Scan, examples: Examples) -> DigitBatch:
     operands = [as_digits(column, scan.base) for column in examples.operands]
     a_length, b_length = len(operands[0]), len(operands[-1])
     # An answer that the scan has no room for is always missed, so a short stand-in that it also misses saves memory.
     too_long = scan.answer_base ** max(scan.width(a_length, b_length, max(a_length, b_length)), a_length, b_length)
     answer = [as_digits([min(number, too_long) for number in column], scan.answer_base) for column in examples.answers]
-    return Problems(operands, answer)
+    return DigitBatch(operands, answer)
 
 
 def _without_last_row(numbers: list[int], base: int, *, from_top: bool) -> list[int]:
@@ -113,7 +113,7 @@ def _without_last_row(numbers: list[int], base: int, *, from_top: bool) -> list[
     return [rest if place > 1 and rest >= place // base else -1 for rest, place in zip(rests, places, strict=True)]
 
 
-def chained_problems(scan: Scan, examples: Examples, known: Examples) -> Problems | None:
+def chained_problems(scan: Scan, examples: Examples, known: Examples) -> DigitBatch | None:
     """The examples whose problem without its last row is among the `known`, each with the answer to that one.
 
     These teach a last pass at once, where others must wait until the cell's own earlier rows are right.
@@ -174,7 +174,7 @@ class ExampleSource:
         weighs as much as it has examples that keep a trial other than 0, since the others teach only that one.
         """
         column = self._scan.wiring.operands.index(self._scan.wiring.columns)
-        parted: dict[int, Problems] = {}
+        parted: dict[int, DigitBatch] = {}
         weights = {}
         for level, problems in self._training.items():
             digits, is_telling = problems.operands[column], problems.answer[0].any(axis=0)
@@ -188,12 +188,12 @@ class ExampleSource:
         if parted:
             self._training, self.levels = parted, weights
 
-    def spread(self, level: int, most: int) -> Problems:
+    def spread(self, level: int, most: int) -> DigitBatch:
         """About `most` of a level's examples, evenly spread. They are the same each time."""
         problems = self._training[level]
         return problems.only(np.arange(0, problems.size, problems.size // (most + 1) + 1))
 
-    def draw(self, rng: np.random.Generator, count: int, level: int) -> Problems:
+    def draw(self, rng: np.random.Generator, count: int, level: int) -> DigitBatch:
         problems = self._training[level]
         wiring = self._scan.wiring
         drawn = problems.only(rng.integers(problems.size, size=count))
@@ -201,5 +201,5 @@ class ExampleSource:
             # Without these, a pass from the top would seldom open on a zero, which a certificate asks about.
             zeros = int(rng.integers(_MOST_LEADING_ZEROS + 1))
             padded: list[Array] = [fitted(digits, len(digits) + zeros) for digits in drawn.operands]
-            return Problems(padded, drawn.answer)
+            return DigitBatch(padded, drawn.answer)
         return drawn

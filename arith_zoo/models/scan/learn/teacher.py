@@ -8,7 +8,7 @@ import numpy as np
 from arith_zoo.core.digits import Array
 from arith_zoo.models.scan.learn.guessing import Cells, Guesser
 from arith_zoo.models.scan.learn.renaming import merged, shared, split
-from arith_zoo.models.scan.run.passes import Passes, Problems
+from arith_zoo.models.scan.run.passes import DigitBatch, Passes
 from arith_zoo.models.scan.spec.recipe import ScanRecipe
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan
@@ -22,7 +22,7 @@ _PROBLEMS_TO_GO_ON, _MOST_WRONG_TO_GO_ON = 64, 0.4
 """The last pass reads the cell's own earlier rows, so it teaches little until problems one row shorter go well."""
 
 
-class Source(Protocol):
+class TrainingSource(Protocol):
     """Where a trainer's problems come from."""
 
     @property
@@ -33,7 +33,7 @@ class Source(Protocol):
     def may_hold_mistakes(self) -> bool:
         """If so, no problem is picked for being hard, since the hardest would be those with wrong answers."""
 
-    def draw(self, rng: np.random.Generator, count: int, level: int, /) -> Problems: ...
+    def draw(self, rng: np.random.Generator, count: int, level: int, /) -> DigitBatch: ...
 
 
 class Batches(NamedTuple):
@@ -62,7 +62,7 @@ def _without_padding(table: Table, cells: Cells, width: int) -> Cells:
 
 
 class Teacher:
-    def __init__(self, recipe: ScanRecipe, scan: Scan, source: Source) -> None:
+    def __init__(self, recipe: ScanRecipe, scan: Scan, source: TrainingSource) -> None:
         self._recipe, self._scan, self.source = recipe, scan, source
 
     def teach(self, table: Table, rng: np.random.Generator, *, splitting: bool) -> tuple[Batches, float]:
@@ -105,7 +105,7 @@ class Teacher:
             opened[level] = weight
         return opened
 
-    def _lessons(self, table: Table, rng: np.random.Generator) -> list[Problems]:
+    def _lessons(self, table: Table, rng: np.random.Generator) -> list[DigitBatch]:
         """A batch of problems for each open level."""
         levels = self._open_levels(table, rng)
         hard_share = 0 if self.source.may_hold_mistakes else self._recipe.hard_share
@@ -121,7 +121,7 @@ class Teacher:
             lessons.append(problems)
         return lessons
 
-    def _ease(self, table: Table, problems: Problems) -> Array:
+    def _ease(self, table: Table, problems: DigitBatch) -> Array:
         """The least margin in a problem's last pass, or less than any if it goes wrong."""
         passes = Passes(self._scan, table, problems.operands)
         last = passes.last_pass(problems)

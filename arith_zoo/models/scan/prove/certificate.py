@@ -28,7 +28,7 @@ class Claim(NamedTuple):
     shift: int = 0
 
 
-class State(NamedTuple):
+class PassState(NamedTuple):
     message: int
     owed: int
     opens: bool = False
@@ -36,12 +36,12 @@ class State(NamedTuple):
 
 
 @dataclass
-class Reach:
+class ReachableStates:
     """All that the passes of a table can come to while they keep an identity."""
 
-    states: dict[int, list[State]] = field(default_factory=dict)
+    states: dict[int, list[PassState]] = field(default_factory=dict)
     """By row digit, in the order in which they were found."""
-    ends: dict[int, set[State]] = field(default_factory=dict)
+    ends: dict[int, set[PassState]] = field(default_factory=dict)
     """By row digit, the states in which a trial can end. It ends on an x of 0 for each digit that it brings down."""
     entries: set[int] = field(default_factory=set)
     faults: list[int] = field(default_factory=list)
@@ -81,19 +81,19 @@ def number_written(table: Table, entries: list[int]) -> int:
     return number
 
 
-def explore(scan: Scan, table: Table, claim: Claim) -> Reach:
-    reach = Reach()
+def explore(scan: Scan, table: Table, claim: Claim) -> ReachableStates:
+    reach = ReachableStates()
     for row_digit in claim.identity.row_digits(scan):
         _explore_row(scan, table, claim, row_digit, reach)
     return reach
 
 
-def _explore_row(scan: Scan, table: Table, claim: Claim, row_digit: int, reach: Reach) -> None:
+def _explore_row(scan: Scan, table: Table, claim: Claim, row_digit: int, reach: ReachableStates) -> None:
     identity, row = claim.identity, table_row(scan, row_digit)
     inputs = {opens: inputs_met(scan, claim.shift, row_digit, opens=opens) for opens in (True, False)}
-    opening = State(OPENING, identity.owed_at_first(row_digit), opens=True)
+    opening = PassState(OPENING, identity.owed_at_first(row_digit), opens=True)
     found, waiting = {opening: None}, deque([opening])
-    after_a_zero: dict[State, set[State]] = defaultdict(set)
+    after_a_zero: dict[PassState, set[PassState]] = defaultdict(set)
     while waiting:
         state = waiting.popleft()
         x, y = inputs[state.opens]
@@ -104,7 +104,7 @@ def _explore_row(scan: Scan, table: Table, claim: Claim, row_digit: int, reach: 
 
         kept = (values[is_kept].tolist() for values in (x, table.message[entries], next_owed))
         for cell_x, message, owed in zip(*kept, strict=True):
-            following = State(message, owed)
+            following = PassState(message, owed)
             if cell_x == 0:
                 after_a_zero[state].add(following)
             if following not in found:
@@ -124,7 +124,7 @@ def _explore_row(scan: Scan, table: Table, claim: Claim, row_digit: int, reach: 
     reach.states[row_digit], reach.ends[row_digit] = list(found), ends
 
 
-def certify_table(scan: Scan, table: Table, claim: Claim, reach: Reach) -> Certificate:
+def certify_table(scan: Scan, table: Table, claim: Claim, reach: ReachableStates) -> Certificate:
     if law_of(scan, *claim) is None:
         return Certificate.refused("the law", "no law of a known form follows from the cell's identity")
     checks = [_cell_check(scan, table, claim.identity, reach)]
@@ -135,7 +135,7 @@ def certify_table(scan: Scan, table: Table, claim: Claim, reach: Reach) -> Certi
     return Certificate(tuple(checks))
 
 
-def _cell_check(scan: Scan, table: Table, identity: Identity, reach: Reach) -> Check:
+def _cell_check(scan: Scan, table: Table, identity: Identity, reach: ReachableStates) -> Check:
     entries = np.array(sorted(reach.entries))
     # No cell reads the message that follows the last end mark.
     x = np.unravel_index(entries, table.shape)[1]
@@ -167,7 +167,7 @@ def _shift_check(scan: Scan, table: Table, shift: int) -> Check:
     return Check("the shift", len(shifts), lead, failure or too_close(lead, table.scores))
 
 
-def _contests(reach: Reach) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+def _contests(reach: ReachableStates) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
     """Pairs of a trial digit and its last message: one that can be right, and a rival that it must beat.
 
     The right digit of a quotient or a root is the highest that ends with nothing owed.
@@ -180,7 +180,7 @@ def _contests(reach: Reach) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]
             yield (trial, end.message), (rival, rival_end.message)
 
 
-def _score_check(table: Table, reach: Reach) -> Check:
+def _score_check(table: Table, reach: ReachableStates) -> Check:
     part, contests = "the choice of the digit", list(_contests(reach))
     if not contests:
         return Check(part, 0, None, "no trial can end with nothing owed")

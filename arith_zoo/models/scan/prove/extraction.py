@@ -13,7 +13,7 @@ from arith_zoo.core.digits import Array
 from arith_zoo.models.scan.prove.certificate import Claim, end_mark_entries, number_written
 from arith_zoo.models.scan.prove.identities import Carrying, Dividing, Identity
 from arith_zoo.models.scan.prove.laws import law_of
-from arith_zoo.models.scan.run.passes import Passes, Problems, chosen_shift
+from arith_zoo.models.scan.run.passes import DigitBatch, Passes, chosen_shift
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan
 
@@ -38,7 +38,7 @@ class Visits(NamedTuple):
     times: Array
 
 
-def read_claim(scan: Scan, table: Table, batches: Iterable[Problems]) -> Claim | None:
+def read_claim(scan: Scan, table: Table, batches: Iterable[DigitBatch]) -> Claim | None:
     """The identity that the cell keeps on these problems, if it keeps one from which a law follows."""
     visits = _visits(scan, table, batches)
     if not len(visits.times):
@@ -54,7 +54,7 @@ def read_claim(scan: Scan, table: Table, batches: Iterable[Problems]) -> Claim |
     return Claim(identity, shift) if identity and law_of(scan, identity, shift) else None
 
 
-def _visits(scan: Scan, table: Table, batches: Iterable[Problems]) -> Visits:
+def _visits(scan: Scan, table: Table, batches: Iterable[DigitBatch]) -> Visits:
     keys = []
     for problems in batches:
         last = Passes(scan, table, problems.operands).last_pass(problems)

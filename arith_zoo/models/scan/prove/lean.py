@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arith_zoo.core.errors import InputError
-from arith_zoo.models.scan.prove.certificate import Claim, Reach, explore
+from arith_zoo.models.scan.prove.certificate import Claim, ReachableStates, explore
 from arith_zoo.models.scan.prove.identities import Carrying, Dividing, written_sum
 from arith_zoo.models.scan.prove.laws import DigitSum, Division, Law, Polynomial, SquareRoot, law_of
 from arith_zoo.models.scan.run.passes import chosen_shift
@@ -90,7 +90,7 @@ def _table(table: Table) -> str:
     return _list(_TABLE, "table", "(List Nat)", rows)
 
 
-def _hints(scan: Scan, table: Table, reach: Reach) -> list[str]:
+def _hints(scan: Scan, table: Table, reach: ReachableStates) -> list[str]:
     """In a table that keeps its identity, the messages after the first cell each stand for one amount in a row."""
     owed = {
         (table_row(scan, row_digit), state.message): state.owed
@@ -125,7 +125,7 @@ def _theorem(scan: Scan, proof: _Proof) -> str:
     )
 
 
-def _proof(scan: Scan, table: Table, claim: Claim, law: Law, reach: Reach) -> _Proof:
+def _proof(scan: Scan, table: Table, claim: Claim, law: Law, reach: ReachableStates) -> _Proof:
     identity = claim.identity
     if isinstance(identity, Dividing):
         assert isinstance(law, Division)
@@ -267,7 +267,7 @@ def _term(law: DigitSum) -> str:
     return f"{list(law.terms)}.getD d 0"
 
 
-def _trials(scan: Scan, table: Table, identity: Carrying, reach: Reach) -> _Proof:
+def _trials(scan: Scan, table: Table, identity: Carrying, reach: ReachableStates) -> _Proof:
     ranks = np.unique(table.scores, return_inverse=True)[1].reshape(table.scores.shape)
     endings = [sorted({end.message for end in ends}) for ends in reach.ends.values()]
     data = [

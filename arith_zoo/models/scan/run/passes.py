@@ -16,7 +16,7 @@ _RULED_OUT = 5.0
 """A shift whose logit is this far behind has less than a hundredth of the chance."""
 
 
-class Problems(NamedTuple):
+class DigitBatch(NamedTuple):
     """All that a trainer is handed: the digits of each operand, and of each part of the final answer."""
 
     operands: Sequence[Array]
@@ -28,10 +28,10 @@ class Problems(NamedTuple):
     def size(self) -> int:
         return int(self.operands[0].shape[1])
 
-    def only(self, indices: Array) -> "Problems":
+    def only(self, indices: Array) -> "DigitBatch":
         operands = [digits[:, indices] for digits in self.operands]
         before = None if self.before is None else self.before[:, indices]
-        return Problems(operands, [part[:, indices] for part in self.answer], before)
+        return DigitBatch(operands, [part[:, indices] for part in self.answer], before)
 
 
 class LastPass(NamedTuple):
@@ -215,7 +215,7 @@ class Passes:
             return [self._in_row_order(np.array(kept_trials)), written]
         return [written[marks:], written[:marks]] if self._scan.parts == 2 else [written]
 
-    def last_pass(self, problems: Problems) -> LastPass:
+    def last_pass(self, problems: DigitBatch) -> LastPass:
         wiring, table, answer = self._wiring, self._table, problems.answer
         given = None if problems.before is None else self._in_pass_order(fitted(problems.before, self.width))
         if wiring.trials:
@@ -251,7 +251,7 @@ class Passes:
         return LastPass(kept[None], digits, trial_messages=self.run_trials(contexts)[1].T)
 
 
-def wrong_digits(scan: Scan, table: Table, problems: Problems) -> Array:
+def wrong_digits(scan: Scan, table: Table, problems: DigitBatch) -> Array:
     """For each problem, in how many digits the network's answer differs from the given one."""
     wrong = np.zeros(problems.size, int)
     for found, given in zip(Passes(scan, table, problems.operands).answer(), problems.answer, strict=True):

@@ -9,7 +9,7 @@ from arith_zoo.engine.training.settings import (
     Base,
     BatchSize,
     Epochs,
-    Examples,
+    ExampleCount,
     LearningRate,
     Seed,
     Share,
@@ -68,7 +68,7 @@ class ScanRecipe(Recipe):
     margin: Annotated[float, between(0, 100)] = 0.5
     """The least lead at which a certificate stops training, so that no back end's rounding can undo it."""
     validation_pairs: ValidationPairs = 2048
-    test_pairs: Examples = 10_000
+    test_pairs: ExampleCount = 10_000
     long_tests: bool = True
     """Whether the card has operands of more than `digits` digits. Compare settings and seeds without them."""
 

@@ -216,8 +216,8 @@ def test_the_widest_board_works_and_trains(tmp_path):
     assert store.card(tmp_path).headline.wrong.n == 50
 
 
-def test_the_path_that_earlier_docs_gave_still_works():
-    from arith_zoo.board.tasks import BoardTask as Documented
+def test_the_import_that_the_changelog_gives_builds_the_same_task():
+    from arith_zoo import BoardTask as Documented
     from arith_zoo.core.operations import ADD
 
     assert Documented("add7", ADD, 4_999_999, ADD7.algorithm) == ADD7

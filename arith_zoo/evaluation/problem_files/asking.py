@@ -14,7 +14,7 @@ from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.core.tables.cells import CellValue, text_in
 from arith_zoo.evaluation.problem_files.contents import Reading
 from arith_zoo.evaluation.questions import prompts
-from arith_zoo.evaluation.questions.questions import Expression, Question, bare_question, problem_or_expression
+from arith_zoo.evaluation.questions.questions import CompoundProblem, Question, bare_question, problem_or_expression
 from arith_zoo.evaluation.questions.templates import Template
 from arith_zoo.evaluation.questions.wordings import Wording
 
@@ -87,7 +87,7 @@ class QuestionReader:
         else:
             question = (prompts.read_line if is_line else prompts.read_prompt)(text, self._notation, self._own_signs)
         # A model that was learned from lines such as 12*34=408 never saw their sign.
-        if self._ignores_signs and not isinstance(question.asked, Expression):
+        if self._ignores_signs and not isinstance(question.asked, CompoundProblem):
             question.asked = question.asked[0], str(self._own_sign), question.asked[2]
         return question
 

@@ -9,7 +9,7 @@ from arith_zoo.core.domain import Columns
 from arith_zoo.core.errors import InputError, require
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing.fields import Notation
-from arith_zoo.evaluation.questions.questions import BinaryProblem, Expression
+from arith_zoo.evaluation.questions.questions import BinaryProblem, CompoundProblem
 from arith_zoo.evaluation.questions.wordings import Wording
 
 EXPRESSION, SKIPPED = "expression", "skipped"
@@ -95,7 +95,7 @@ class ProblemFile:
     """The indices of the replies that, by the file's own word, were stopped at the token limit."""
     request_ids: dict[int, str] = field(default_factory=dict)
     """The `custom_id` of each problem that has one, if the replies are in another file."""
-    expressions: dict[int, Expression] = field(default_factory=dict)
+    expressions: dict[int, CompoundProblem] = field(default_factory=dict)
     skipped: dict[int, str] = field(default_factory=dict)
     """Why a problem is left out, under its index."""
     unreadable_keys: dict[int, str] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from arith_zoo.evaluation.problem_files import harness_logs, keys, stops
 from arith_zoo.evaluation.problem_files.asking import QuestionReader
 from arith_zoo.evaluation.problem_files.contents import EXPRESSION, SKIPPED, ProblemFile, Reading, WordingGroup
 from arith_zoo.evaluation.problem_files.harness_logs import HarnessLog
-from arith_zoo.evaluation.questions.questions import BinaryProblem, Expression, Question
+from arith_zoo.evaluation.questions.questions import BinaryProblem, CompoundProblem, Question
 from arith_zoo.evaluation.questions.wordings import Wording
 
 _HEADING = re.compile(r"(?=.*[^\W\d])\S*+(?: \S++){0,3}")
@@ -145,7 +145,7 @@ class FileReader:
                 else self._questions.of_cells(record)
             )
             # A date reads as an expression.
-            return not (found.obstacle or isinstance(found.asked, Expression))
+            return not (found.obstacle or isinstance(found.asked, CompoundProblem))
         return False
 
     def _add_line(self, line: str) -> None:
@@ -177,11 +177,11 @@ class FileReader:
         index = len(problems.lines)
         if question.base != problems.base:
             self._adopt_base(question)
-        problem = (0, EXPRESSION, 0) if isinstance(asked, Expression) else asked
+        problem = (0, EXPRESSION, 0) if isinstance(asked, CompoundProblem) else asked
         if problem[2] == 0 and problem[1] in "/%" and problems.operand_count == 2:
             raise InputError("division by zero")
         self._append(problem, None if key is None else self._stated(key, remainder, problem), reply)
-        if isinstance(asked, Expression):
+        if isinstance(asked, CompoundProblem):
             problems.expressions[index] = asked
         if wording.asks_remainder:
             problems.wants_remainder.add(index)

@@ -11,7 +11,7 @@ from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS
 from arith_zoo.core.parsing.fields import OPERATOR_WORDS, Notation
 from arith_zoo.evaluation.questions import questions, wordings
-from arith_zoo.evaluation.questions.questions import BinaryProblem, Expression, Question
+from arith_zoo.evaluation.questions.questions import BinaryProblem, CompoundProblem, Question
 from arith_zoo.evaluation.questions.wordings import Wording
 
 _BASE = re.compile(r"\b(?:in )?base[ -]([0-9]{1,2})\b", re.IGNORECASE)
@@ -82,13 +82,13 @@ def read_prompt(prompt: str, notation: Notation, own_signs: str = "") -> Questio
     written = problem.arithmetic
     dash = written[0] if written.startswith(("- ", "+ ")) and (examples + before + after).strip(" =") else ""
     asked = _arithmetic(written.removeprefix(dash), notation)
-    if not isinstance(asked, Expression) and asked[1] == "/" and wordings.form_of(before, "divided by") == "a%b":
+    if not isinstance(asked, CompoundProblem) and asked[1] == "/" and wordings.form_of(before, "divided by") == "a%b":
         asked = asked[0], "%", asked[2]
     if own:
-        if isinstance(asked, Expression) or asked[1] != "*":
+        if isinstance(asked, CompoundProblem) or asked[1] != "*":
             raise InputError(f"{excerpt(prompt)} is not one operation on two numbers")
         asked = asked[0], own, asked[2]
-    symbol = "" if isinstance(asked, Expression) else asked[1]
+    symbol = "" if isinstance(asked, CompoundProblem) else asked[1]
     doubts = wordings.doubts_in(before, after, symbol) + tuple(dash)
     if "," in written and _THOUSANDS.search(written):
         doubts += (",",)
@@ -183,7 +183,7 @@ def _after(text: str, numbers: list[_Span], problem: _Span) -> tuple[str, str]:
     return _masked(text, numbers, problem.end, len(text)), ""
 
 
-def _arithmetic(text: str, notation: Notation) -> BinaryProblem | Expression:
+def _arithmetic(text: str, notation: Notation) -> BinaryProblem | CompoundProblem:
     patterns = _patterns(notation.digit)
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text) if "," in text else text
     if max(map(len, text.split())) == 1:

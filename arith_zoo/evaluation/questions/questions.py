@@ -16,7 +16,7 @@ BinaryProblem = tuple[int, str, int]
 """a, the operator's sign, and b."""
 
 
-class Expression(NamedTuple):
+class CompoundProblem(NamedTuple):
     """A problem of several operations."""
 
     text: str
@@ -29,7 +29,7 @@ class Expression(NamedTuple):
 
 @dataclass(slots=True)
 class Question:
-    asked: BinaryProblem | Expression
+    asked: BinaryProblem | CompoundProblem
     wording: Wording
     base: int
     rest: str = ""
@@ -38,7 +38,7 @@ class Question:
     """Why the reading is in doubt, if it is."""
 
 
-def problem_or_expression(decimal: str) -> BinaryProblem | Expression:
+def problem_or_expression(decimal: str) -> BinaryProblem | CompoundProblem:
     """What an expression in decimal asks."""
     items = parse(decimal)
     match [item.value for item in items]:
@@ -57,34 +57,34 @@ def problem_or_expression(decimal: str) -> BinaryProblem | Expression:
             raise InputError(f"a result within the expression is past the limit of {MAX_DIGITS:,} digits")
         is_inexact |= leaves_remainder((a, item.value, b))
         stack[-2:] = [value_of((a, item.value, b)) or 0]
-    return Expression(decimal, stack[0], is_inexact)
+    return CompoundProblem(decimal, stack[0], is_inexact)
 
 
-def value_of(asked: BinaryProblem | Expression) -> int | None:
+def value_of(asked: BinaryProblem | CompoundProblem) -> int | None:
     """The answer in Python's integers, under the usual meaning of the signs. None for a division by zero."""
-    if isinstance(asked, Expression):
+    if isinstance(asked, CompoundProblem):
         return asked.value
     a, symbol, b = asked
     operation = BY_SYMBOL[symbol]
     return None if operation.divides and b == 0 else operation.part(symbol, operation.oracle(a, b))
 
 
-def leaves_remainder(asked: BinaryProblem | Expression) -> bool:
-    if isinstance(asked, Expression):
+def leaves_remainder(asked: BinaryProblem | CompoundProblem) -> bool:
+    if isinstance(asked, CompoundProblem):
         return asked.is_inexact
     a, symbol, b = asked
     return symbol == "/" and b != 0 and a % b != 0
 
 
-def placeholder(asked: BinaryProblem | Expression) -> str:
+def placeholder(asked: BinaryProblem | CompoundProblem) -> str:
     """What stands for a problem in a wording. The signs that have a second meaning are told apart from the rest."""
-    if isinstance(asked, Expression):
+    if isinstance(asked, CompoundProblem):
         return "{expression}"
     return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else _BARE.text
 
 
-def bare_question(asked: BinaryProblem | Expression, base: int, rest: str = "") -> Question:
+def bare_question(asked: BinaryProblem | CompoundProblem, base: int, rest: str = "") -> Question:
     """The question of a problem that has no words around it."""
-    if isinstance(asked, Expression) or asked[1] in "/%":
+    if isinstance(asked, CompoundProblem) or asked[1] in "/%":
         return Question(asked, Wording(placeholder(asked), is_inexact=leaves_remainder(asked)), base, rest)
     return Question(asked, _BARE, base, rest)

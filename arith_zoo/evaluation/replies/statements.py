@@ -46,7 +46,7 @@ _FIRM = {"equation": "stated", "turned": "stated", "announced": "announced", "fi
 _RULES = _FIRM | {"named": "stated"}
 
 
-class Statement(NamedTuple):
+class StatedResult(NamedTuple):
     mark: str
     """The number's mark. It is empty if the passage denies or doubts it, or ends on an unfinished sum."""
     start: int
@@ -84,7 +84,7 @@ def end_of_first_statement(text: str, symbol: str) -> int:
     return next((found.end() for kind, found in _results(text, symbol) if kind in _RULES), len(text))
 
 
-def statement(text: str, symbol: str, operands: list[str]) -> Statement | None:
+def statement(text: str, symbol: str, operands: list[str]) -> StatedResult | None:
     """The last result that is stated for the problem, or else the last of any kind. None if there is no number."""
     results, ending = _results(text, symbol), _ENDING.search(text)
     if stated := [(kind, found) for kind, found in results if kind in _RULES]:
@@ -93,16 +93,16 @@ def statement(text: str, symbol: str, operands: list[str]) -> Statement | None:
         return None
     elif ending["in_a_sum"] or not results:
         is_none = ending["in_a_sum"] or _is_doubted(text, ending.start())
-        return Statement("" if is_none else ending["number"], ending.start(), LAST_NUMBER)
+        return StatedResult("" if is_none else ending["number"], ending.start(), LAST_NUMBER)
     *earlier, (kind, last) = results
     mark, start, rule = last["number"], last.start("number"), _RULES.get(kind, LAST_NUMBER)
     if _is_doubted(text, start):
-        return Statement("", start, rule)
+        return StatedResult("", start, rule)
     # After any other result, a number on a line of its own may be the last of a list.
     rivals = [found for other, found in earlier if (other in _FIRM or kind == "line") and found["number"] != "<>"]
     is_contested = rivals and rivals[-1]["number"] != mark and not _RETRACTION.search(text, rivals[-1].end(), start + 1)
     is_retracted = any(not _is_doubted(text, word.start()) for word in _RETRACTION.finditer(text, start))
-    return Statement(mark, start, rule, not (is_contested or is_retracted or _QUALIFIED.match(text, start)))
+    return StatedResult(mark, start, rule, not (is_contested or is_retracted or _QUALIFIED.match(text, start)))
 
 
 def _may_be_the_answer(kind: str, found: re.Match[str], operands: list[str]) -> bool:

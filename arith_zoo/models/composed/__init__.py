@@ -1,0 +1,1 @@
+"""Compositions: integer programs in which frozen, proved scans do all the arithmetic."""

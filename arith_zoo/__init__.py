@@ -16,6 +16,7 @@ from arith_zoo.tasks.text import text_examples
 
 if TYPE_CHECKING:
     from arith_zoo.api import train, wrap
+    from arith_zoo.composition.composing import compose
     from arith_zoo.discovery.discovering import discover
     from arith_zoo.engine.training.active import ActiveLearning
     from arith_zoo.engine.training.sampler import StepSampler
@@ -36,6 +37,7 @@ __all__ = [
     "StepSampler",
     "Wiring",
     "calculate",
+    "compose",
     "discover",
     "evaluate",
     "grid_loss",
@@ -53,6 +55,7 @@ _ON_FIRST_USE = {
     "ActiveLearning": "engine.training.active",
     "StepSampler": "engine.training.sampler",
     "calculate": "entries.calculate",
+    "compose": "composition.composing",
     "discover": "discovery.discovering",
     "evaluate": "evaluation.scoring",
     "grid_loss": "models.grid.networks",

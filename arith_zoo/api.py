@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from arith_zoo.composition import composing
 from arith_zoo.core.errors import InputError, excerpt, look_up
 from arith_zoo.core.storage import user_path
 from arith_zoo.discovery import discovering
@@ -13,6 +14,7 @@ from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import dispatch, runs, store
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.entries.settings import with_settings
+from arith_zoo.models.composed.entry import ComposedEntry
 from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
 from arith_zoo.models.scan.published import PUBLISHED
 from arith_zoo.models.scan.spec.recipe import ScanRecipe
@@ -57,9 +59,11 @@ def train(
 
 
 def run(entry: Entry[Any], folder: Path, *, tensorboard: bool = False) -> None:
-    """Start or resume the entry's run, be it a training or a search."""
+    """Start or resume the entry's run, be it a training, a search or a composition."""
     if isinstance(entry, DiscoveryEntry):
         discovering.run(entry, folder)
+    elif isinstance(entry, ComposedEntry):
+        composing.run(entry, folder)
     else:
         runs.train(entry, folder, tensorboard=tensorboard)
 

@@ -13,6 +13,7 @@ from absl import flags
 
 from arith_zoo.cli import (
     check,
+    compose,
     discover,
     evaluate,
     explain,
@@ -33,6 +34,7 @@ COMMANDS: dict[str, ModuleType] = {
     "solve": solve,
     "playground": playground,
     "discover": discover,
+    "compose": compose,
     "train": train,
     "evaluate": evaluate,
     "export": export,

@@ -4,6 +4,7 @@ usage: arith-zoo explain --model=NAME_OR_FOLDER [--module=FILE]
 
 For a scan: what each message means, the smallest equivalent machine, and a diagram.
 For a grid: the inputs that its rule reads, and what it writes on each of their values.
+For a composition: its program, its networks and its graph.
 """
 
 from absl import flags

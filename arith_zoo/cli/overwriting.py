@@ -8,7 +8,7 @@ from absl import flags
 from arith_zoo.core.storage import require_separate, user_path
 from arith_zoo.entries import store
 
-_INPUTS = ("add", "examples", "file", "model", "module", "predictions", "problems", "runs")
+_INPUTS = ("add", "bricks", "examples", "file", "model", "module", "predictions", "problems", "program", "runs")
 _OUTPUTS = ("out", "failures", "html", "gif", "lean", "lm_eval", "plot")
 """A flag of one of these names has the same role in every command."""
 
@@ -29,6 +29,9 @@ def _given(values: flags.FlagValues, flag_names: Iterable[str]) -> Iterator[tupl
     for flag in flag_names:
         value = values[flag].value if flag in values else None
         for name in value if isinstance(value, list) else [value]:
+            if flag == "bricks" and name:
+                # A brick is written NAME:RUN.
+                name = name.partition(":")[2].strip()
             if name:
                 yield f"--{flag}", name
 

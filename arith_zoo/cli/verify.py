@@ -20,7 +20,7 @@ from arith_zoo.evaluation.verification import certified_names, stored_checks
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", None, "A zoo name or a run folder. Default: every certified entry.", values)
-    flags.DEFINE_string("lean", None, "Also write a scan's proof of exactness, as a Lean 4 file.", values)
+    flags.DEFINE_string("lean", None, "Also write the proof of a scan or a composition, as a Lean 4 file.", values)
     own.define(values)
 
 

@@ -93,6 +93,10 @@ class Domain:
         )
         return inside and not (self.ordered and problem[0] < problem[1]) and not self._divides_by_zero(problem)
 
+    def can_be_drawn(self, problem: Sequence[Any]) -> bool:
+        """Whether a selection of problems may have this one."""
+        return self.covers(problem)
+
     def holds(self, a: Tensor, b: Tensor | None = None) -> Tensor:
         """Whether each problem lies within the spans and is in order. An operand is an array or a tensor."""
         self.require_operands(self.operation.name, 1 if b is None else 2)

@@ -103,6 +103,12 @@ class Selection:
         if not found:
             raise InputError(f"no problem of this selection lies in the domain, which is {domain}")
 
+    def has_problems(self, domain: Domain) -> bool:
+        try:
+            return any(self.sample(1).batches(domain))
+        except InputError:
+            return False
+
     def _require_fit(self, domain: Domain) -> None:
         if self.split is not None and domain.trained_to is None:
             raise InputError("this model was not trained on a split of its problems, so it has none to choose")
@@ -170,7 +176,7 @@ class Selection:
 
     def _kept(self, domain: Domain, problems: Iterable[Problem]) -> Iterator[Problem]:
         """The problems that lie in the domain and in the split."""
-        covered = filter(domain.covers, problems)
+        covered = filter(domain.can_be_drawn, problems)
         if self.split is None or domain.trained_to is None:
             yield from covered
             return

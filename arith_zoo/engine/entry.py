@@ -35,6 +35,8 @@ class Entry(ABC, Generic[R]):
     """How one recipe is trained, measured and loaded. Subclasses import Keras late, so that listing stays quick."""
 
     float64: ClassVar[bool] = False
+    has_saved_model: ClassVar[bool] = False
+    """Whether every run gets a SavedModel. Other runs get one only when they are published."""
 
     recipe: R
 

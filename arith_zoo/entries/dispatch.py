@@ -13,6 +13,8 @@ from arith_zoo.models.board.entries import BoardEntry, TunedEntry
 from arith_zoo.models.board.recipe import BoardRecipe, TunedRecipe
 from arith_zoo.models.bricks.entries import BrickEntry, CircuitEntry, LearnedBrickEntry, LongEntry
 from arith_zoo.models.bricks.recipes import BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
+from arith_zoo.models.composed.entry import ComposedEntry
+from arith_zoo.models.composed.recipe import ComposedRecipe
 from arith_zoo.models.grid.entries import GridEntry
 from arith_zoo.models.grid.recipe import GridRecipe
 from arith_zoo.models.rivals.entries import (
@@ -44,6 +46,7 @@ _ENTRIES: dict[type[Recipe], type[Entry[Any]]] = {
     GridRecipe: GridEntry,
     ScanRecipe: ScanEntry,
     DiscoveryRecipe: DiscoveryEntry,
+    ComposedRecipe: ComposedEntry,
     DecoderRecipe: DecoderEntry,
     NeuralGpuRecipe: NeuralGpuEntry,
     AlignedRecipe: AlignedEntry,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -158,6 +159,8 @@ def finish(
     results = first_results(solver) if first_results else {}
     for label, selection in entry.measures.items():
         results[label] = Result(selection, measure(solver, selection).to_json())
+    if entry.has_saved_model:
+        _export(solver, folder / store.SAVED_MODEL)
     card = Card(
         entry.recipe,
         **_own_parts(entry),
@@ -173,6 +176,15 @@ def finish(
         finding=entry.finding if isinstance(entry, DiscoveryEntry) else None,
     )
     card.write(folder)
+
+
+def _export(solver: Solver, folder: Path) -> None:
+    from arith_zoo.engine.backend import saved_model
+
+    if saved_model.can_export():
+        saved_model.export(solver.model, solver.endpoint(), folder)
+    else:
+        logging.getLogger(__name__).warning("The run has no SavedModel, which needs KERAS_BACKEND=tensorflow.")
 
 
 def _as_csv(history: list[dict[str, float]]) -> str:

@@ -6,6 +6,9 @@ import warnings
 from arith_zoo.core.errors import InputError, excerpt
 
 MOST_NESTED = 100
+_MOST_DIGITS = 4300
+"""Python reads and writes no longer number in decimal."""
+_TOO_LONG = 10**_MOST_DIGITS
 
 _TYPED_SIGNS = str.maketrans({"×": "*", "·": "*", "−": "-", "\N{EN DASH}": "-", "÷": "/", "\N{NO-BREAK SPACE}": " "})
 _TOO_DEEP = f"the text is nested more than {MOST_NESTED} deep; split it into several steps"
@@ -24,14 +27,19 @@ def parse_python(text: str) -> ast.Module:
         raise InputError(
             f"line {line}: cannot read {excerpt(shown)} ({cause}). Write it as Python, with every product as in 3*a"
         ) from None
-    if _depth(tree) > MOST_NESTED:
-        raise InputError(_TOO_DEEP)
+    _require_limits(tree)
     return tree
 
 
-def _depth(tree: ast.AST) -> int:
-    depth, level = 0, [tree]
-    while level:
-        depth += 1
-        level = [child for node in level for child in ast.iter_child_nodes(node)]
-    return depth
+def _require_limits(tree: ast.Module) -> None:
+    waiting: list[tuple[ast.AST, int]] = [(tree, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        if depth > MOST_NESTED:
+            raise InputError(_TOO_DEEP)
+        if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value >= _TOO_LONG:
+            raise InputError(f"line {node.lineno}: a number in the text has at most {_MOST_DIGITS:,} digits")
+        children = list(ast.iter_child_nodes(node))
+        # A chain such as `a or b or c` is flat here, but each link holds all those before it once it is read.
+        is_chain = isinstance(node, ast.BoolOp | ast.Compare | ast.Call)
+        waiting += [(child, depth + (max(len(children) - 2, 1) if is_chain else 1)) for child in children]

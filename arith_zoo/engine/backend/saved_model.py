@@ -26,8 +26,12 @@ class Endpoint:
     """How many values each integer input of the network itself can take, by name. `serve` refuses any other."""
 
 
+def can_export() -> bool:
+    return bool(keras.backend.backend() == "tensorflow")
+
+
 def require_tensorflow() -> None:
-    if keras.backend.backend() != "tensorflow":
+    if not can_export():
         raise InputError("publishing exports a SavedModel, so it needs KERAS_BACKEND=tensorflow")
 
 
@@ -82,7 +86,7 @@ def _losing_nothing(endpoint: Endpoint) -> Any:
     return tf.function(function, input_signature=specs, autograph=False)
 
 
-def checked(holds: Tensor, message: str, *values: Tensor) -> list[Tensor]:
+def checked(holds: Tensor, message: str | Tensor, *values: Tensor) -> list[Tensor]:
     """Copies of `values`, in a graph that fails with `message` unless all of `holds` is true."""
     import tensorflow as tf
 

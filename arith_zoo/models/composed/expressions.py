@@ -4,7 +4,6 @@ import ast
 from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 
-from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.models.composed.program import Call, Choice, Constant, Either, Expression, Signature, Variable
 
@@ -71,8 +70,6 @@ class ExpressionReader:
         """An expression that gives one number."""
         match node:
             case ast.Constant(value=int(value)):
-                if value >= 10**MAX_DIGITS:
-                    raise self.refusal(node, f"a number has at most {MAX_DIGITS:,} digits")
                 return Constant(int(value))
             case ast.Name(id=name):
                 if name not in self.variables:

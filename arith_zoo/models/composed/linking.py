@@ -38,6 +38,12 @@ def link(recipe: ComposedRecipe) -> Linked:
     return Linked(Program(main.function, functions, externals), networks)
 
 
+def require_brick_name(name: object) -> None:
+    is_a_name = isinstance(name, str) and name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+    if not is_a_name or name in _RESERVED:
+        raise InputError(f"a brick cannot be called {excerpt(name)}; choose a name such as step")
+
+
 def law_of_brick(brick: ScanBrick) -> Law:
     law = law_of(brick.scan, *brick.claim)
     if law is None:
@@ -62,8 +68,7 @@ def _add_program(
     """Add a composition's functions and scans. `path` names the bricks that it lies within, as in "outer.inner."."""
     scope = {}
     for name, brick in recipe.own_bricks.items():
-        if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name) or name in _RESERVED:
-            raise InputError(f"a brick cannot be called {excerpt(name)}; choose a name such as step")
+        require_brick_name(name)
         if isinstance(brick, ScanBrick):
             networks[path + name] = brick
             scope[name] = _add_scan(path + name, brick, functions)

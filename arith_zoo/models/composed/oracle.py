@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from arith_zoo.core.digits import digit_counts
 from arith_zoo.models.composed.linking import Linked, law_of_brick
 from arith_zoo.models.composed.program import (
     MOST_DIGITS,
@@ -76,20 +77,18 @@ class Oracle:
         self._in_python = _PYTHON | {f"network.{name}": law_of_brick(brick) for name, brick in linked.networks.items()}
 
     def __call__(self, *operands: int) -> int | tuple[int, ...]:
-        results = self._results(operands, MOST_ROUNDS, MOST_DIGITS)
-        return results if results[1:] else results[0]
+        """Raises an `ArithmeticError` where the program fails or passes a limit."""
+        return self._within(operands, MOST_ROUNDS, MOST_DIGITS)
 
-    def answers(self, operands: Sequence[int], rounds: int = MOST_ROUNDS, digits: int = MOST_DIGITS) -> bool:
-        """Whether the program ends well within that many rounds of its loops, and with no longer number."""
-        try:
-            self._results(operands, min(rounds, MOST_ROUNDS), min(digits, MOST_DIGITS))
-        except ArithmeticError:
-            return False
-        return True
+    def with_little_work(self, *operands: int) -> int | tuple[int, ...]:
+        """The same, with limits in proportion to the problem's length. Random operands can keep a loop going for hours."""
+        digits = int(digit_counts(operands).sum())
+        return self._within(operands, min(200 + 50 * digits, MOST_ROUNDS), min(200 + 10 * digits, MOST_DIGITS))
 
-    def _results(self, operands: Sequence[int], rounds: int, digits: int) -> tuple[int, ...]:
+    def _within(self, operands: Sequence[int], rounds: int, digits: int) -> int | tuple[int, ...]:
         evaluation = _Evaluation(self._program.functions, self._in_python, rounds, _first_too_long(digits))
-        return evaluation.call(self._program.main, operands)
+        results = evaluation.call(self._program.main, operands)
+        return results if results[1:] else results[0]
 
 
 @lru_cache(64)

@@ -2,7 +2,6 @@
 
 import ast
 import string
-import textwrap
 from collections.abc import Mapping, Sequence
 
 from arith_zoo.core.errors import InputError, excerpt
@@ -47,7 +46,7 @@ def read_functions(
         raise InputError(f"a program has at most {LONGEST_PROGRAM:,} characters")
     scope, functions = dict(scope), {}
     reader = ExpressionReader(scope, line_name)
-    statements = [node for node in parse_python(textwrap.dedent(text)).body if not _does_nothing(node)]
+    statements = [node for node in parse_python(text).body if not _does_nothing(node)]
     match statements:
         case []:
             raise InputError("the program is empty; give a formula, such as a * b % c, or a def")
@@ -200,6 +199,8 @@ class _FunctionReader:
         opening = [] if first is None else [self._store(first.names, first.values)]
         statements = If(test, (), (Break(),)), *opening, *self._block(body, self._known)
         self._known = _common(*self._exits.pop())
+        if self._known is None and not any(isinstance(inner, ast.Return) for inner in ast.walk(node)):
+            raise self._expressions.refusal(node, "this loop never ends, since it has no break or return")
         return Loop(statements, self._expressions.place(node))
 
     def _for(self, node: ast.stmt, target: ast.Name, limits: list[ast.expr], body: list[ast.stmt]) -> list[Statement]:

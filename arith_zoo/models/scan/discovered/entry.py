@@ -58,14 +58,8 @@ class DiscoveryEntry(Entry[DiscoveryRecipe]):
         selections = {f"{_LONG} digits, against the law": Selection(1000, digits=digits)}
         if not wiring.b_is_one_digit:
             selections[f"hard cases at {_LONG} digits, against the law"] = Selection(hard=_LONG)
-        return {label: selection for label, selection in selections.items() if self._has_problems(selection)}
-
-    def _has_problems(self, selection: Selection) -> bool:
-        """A law such as 100 - a has no long problem."""
-        try:
-            return any(selection.batches(self.domain))
-        except InputError:
-            return False
+        # A law such as 100 - a has no long problem.
+        return {label: selection for label, selection in selections.items() if selection.has_problems(self.domain)}
 
     def begin(self, bricks: Models) -> NoReturn:
         raise InputError(f"{self.name} is a search, which takes one seed at a time; see arith-zoo discover --help")

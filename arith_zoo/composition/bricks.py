@@ -1,0 +1,47 @@
+"""Taking proved runs as bricks."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from arith_zoo.core.errors import InputError
+from arith_zoo.engine.solving.solver import Solver
+from arith_zoo.entries import store
+from arith_zoo.entries.card import weights_hash
+from arith_zoo.models.composed.recipe import ProvedBrick, ScanBrick
+
+if TYPE_CHECKING:
+    import keras
+
+BrickSources = Mapping[str, store.ModelSource | Solver]
+
+
+class TakenBrick(NamedTuple):
+    description: ProvedBrick
+    cells: dict[str, "keras.Model"]
+    """A copy of each scan's cell, under its name in the program that takes the brick."""
+
+
+def take(name: str, source: store.ModelSource | Solver) -> TakenBrick:
+    """The brick `name`. Its proof is checked afresh, and its weights are copied, so the run is not needed again."""
+    from arith_zoo.models.composed.solver import ComposedSolver
+    from arith_zoo.models.scan.solver import ScanSolver
+
+    solver = source if isinstance(source, Solver) else store.load(source)
+    if not isinstance(solver, ScanSolver | ComposedSolver):
+        raise InputError(f"the brick {name} is {solver.name}, and a brick is a proved scan or a composition")
+    if failure := next((check.failure for check in solver.certify().checks if check.failure), None):
+        raise InputError(f"the brick {name} is not proved: {failure}")
+    if isinstance(solver, ComposedSolver):
+        # Its arithmetic is done by the scans of the composition that takes it, so only its own bricks are needed.
+        own = {key: scan for key, scan in solver.scans.items() if not key.startswith("scan.")}
+        return TakenBrick(solver.recipe, {f"{name}.{key}": _copy(scan.cell) for key, scan in own.items()})
+    assert solver.claim is not None
+    return TakenBrick(ScanBrick(solver.scan, solver.claim, weights_hash(solver.model)), {name: _copy(solver.model)})
+
+
+def _copy(cell: "keras.Model") -> "keras.Model":
+    import keras
+
+    copy = keras.models.clone_model(cell, recursive=True)
+    copy.set_weights(cell.get_weights())
+    return copy

@@ -1,0 +1,107 @@
+"""A composition as an entry."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from arith_zoo.core.digits import MAX_DIGITS
+from arith_zoo.core.domain import Columns, Domain, Span
+from arith_zoo.core.errors import InputError
+from arith_zoo.core.operations import Operation
+from arith_zoo.core.selection import Selection
+from arith_zoo.engine.entry import Entry, Models
+from arith_zoo.models.composed.instructions import Listing, listing_of
+from arith_zoo.models.composed.linking import Linked, link
+from arith_zoo.models.composed.oracle import Oracle
+from arith_zoo.models.composed.recipe import ComposedRecipe
+
+if TYPE_CHECKING:
+    import keras
+
+    from arith_zoo.models.composed.solver import ComposedSolver
+
+_LONGEST_NAME = 60
+
+
+def _answers(oracle: Callable[..., object], problem: Sequence[int]) -> bool:
+    try:
+        oracle(*problem)
+    except ArithmeticError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class _WhereAnswered(Domain):
+    """A composition is scored only on problems for which its program has an answer."""
+
+    def covers(self, problem: Sequence[int]) -> bool:
+        return super().covers(problem) and _answers(self.operation.oracle, problem)
+
+    def can_be_drawn(self, problem: Sequence[int]) -> bool:
+        return super().covers(problem) and _answers(self.operation.oracle.with_little_work, problem)
+
+    def _covers_extremes(self, columns: Columns) -> bool:
+        # The networks find out for themselves where the program fails, and the solver then names the line.
+        return all(Domain.covers(self, list(map(extreme, columns))) for extreme in (min, max))
+
+
+@dataclass(frozen=True)
+class ComposedEntry(Entry[ComposedRecipe]):
+    has_saved_model: ClassVar[bool] = True
+
+    cells: Models = field(default_factory=dict)
+    """A copy of each scan's cell, by its name in the program. They are needed only to build the model."""
+
+    @cached_property
+    def linked(self) -> Linked:
+        return link(self.recipe)
+
+    @cached_property
+    def listing(self) -> Listing:
+        return listing_of(self.linked.program)
+
+    @cached_property
+    def domain(self) -> Domain:
+        program, text = self.linked.program, self.recipe.program
+        name = text if len(text) <= _LONGEST_NAME and "\n" not in text else "its program"
+        parts = tuple(f"answer_{n + 1}" for n in range(program.results)) if program.results > 1 else ("answer",)
+        spans = (Span.of_digits(MAX_DIGITS),) * len(program.operands)
+        return _WhereAnswered(Operation(name, "", Oracle(self.linked), parts), spans)
+
+    @property
+    def parts(self) -> dict[str, str]:
+        return dict.fromkeys(self.listing.networks, "learned") | {"the program, and the handling of signs": "wiring"}
+
+    @cached_property
+    def measures(self) -> dict[str, Selection]:
+        """A program that loops as often as an operand is large has no long problem to be scored on."""
+        longest = self.recipe.test_digits
+        selections = {
+            "1 to 5 digits": Selection(200, max_digits=5),
+            f"{longest:,} digits": Selection(20, digits=(longest,)),
+        }
+        return {label: selection for label, selection in selections.items() if selection.has_problems(self.domain)}
+
+    def require_an_answer(self) -> None:
+        if not self.measures:
+            raise InputError(
+                "the program gave no answer on any of the random problems tried: on each it divides by zero, "
+                "has a loop that does not end, or makes a number that is too long"
+            )
+
+    def begin(self, bricks: Models) -> "keras.Model":
+        from arith_zoo.models.composed.layer import build_model
+        from arith_zoo.models.scan.run.layer import ScanLayer
+
+        scans = {name: ScanLayer(cell, self.linked.networks[name].scan, name=name) for name, cell in self.cells.items()}
+        return build_model(self.recipe, scans)
+
+    def solver(self, model: "keras.Model") -> "ComposedSolver":
+        from arith_zoo.models.composed.solver import ComposedSolver
+
+        return ComposedSolver(self.domain, model, self.recipe)
+
+    def register_layers(self) -> None:
+        import arith_zoo.models.composed.layer  # noqa: F401

@@ -81,7 +81,7 @@ class Oracle:
         return self._within(operands, MOST_ROUNDS, MOST_DIGITS)
 
     def with_little_work(self, *operands: int) -> int | tuple[int, ...]:
-        """The same, with limits in proportion to the problem's length. Random operands can keep a loop going for hours."""
+        """The same, within limits that suit the problem's length, since random operands can loop for hours."""
         digits = int(digit_counts(operands).sum())
         return self._within(operands, min(200 + 50 * digits, MOST_ROUNDS), min(200 + 10 * digits, MOST_DIGITS))
 

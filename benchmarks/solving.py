@@ -12,6 +12,7 @@ import numpy as np
 import arith_zoo
 from arith_zoo.core.digits import Array, from_digits, one_hot, to_digits
 from arith_zoo.core.operations import Answer
+from arith_zoo.families.bricks.networks import unguarded
 from arith_zoo.families.grid.locality import reach_of
 from arith_zoo.families.grid.pruning import InputGroups, OnWindows
 from arith_zoo.families.grid.rollout import GridRollout
@@ -91,7 +92,7 @@ def long() -> Iterator[Comparison]:
     Machines differ up to threefold in speed, so a second benchmark would give that product a second time.
     """
     multiply, divide, learned = map(arith_zoo.load, ("long.multiply", "long.divide", "scan.multiply"))
-    brick = arith_zoo.load("brick.digit_multiply").model
+    brick = unguarded(arith_zoo.load("brick.digit_multiply").model)
     products = compile_function(brick, lambda pairs: keras.ops.argmax(brick(pairs), axis=-1), float64=True)
     pairs = np.random.default_rng(0).integers(0, 10, (1_000_000, 2)).astype(np.float64)
     a, b = numbers(1000), numbers(1000, seed=1)

@@ -26,7 +26,8 @@ for folder in map(Path, sys.argv[1:]):
     saved = tf.saved_model.load(str(folder / "saved_model"))
     specs = saved.signatures["serve"].structured_input_signature[1]
     rng = np.random.default_rng(0)
-    inputs = {name: rng.integers(1, 3, [n or 4 for n in s.shape]).astype(s.dtype.name) for name, s in specs.items()}
+    high = 2 if folder.name.endswith(("output_sign", "sign_multiply", "quotient_selector")) else 3  # These take signs.
+    inputs = {name: rng.integers(1, high, [n or 4 for n in s.shape]).astype(s.dtype.name) for name, s in specs.items()}
     theirs = tf.nest.flatten(saved.signatures["serve"](**inputs))
     if folder.name.startswith("long."):  # Their .keras files hold our layers.
         agree[folder.name] = all(np.isfinite(output).all() for output in theirs)

@@ -62,8 +62,8 @@ class Card:
         if not (self.certificate and self.certificate["holds"]):
             return "tested"
         # An older release took any margin above 0.
-        margins = [check["margin"] for check in self.certificate["checks"] if check["margin"] is not None]
-        return "certified" if all(margin >= LEAST_MARGIN for margin in margins) else "tested"
+        margins = [check["margin"] for check in self.certificate.get("checks", ())]
+        return "certified" if all(margin is None or margin >= LEAST_MARGIN for margin in margins) else "tested"
 
     def write(self, folder: Path) -> None:
         recipe = self.recipe

@@ -41,7 +41,7 @@ def total_size(numbers: Sequence[Tensor]) -> Tensor:
 def are_in(spans: Sequence[Span], values: Tensor) -> Tensor:
     """Whether each problem's values are integers of `spans`, which run along the last axis."""
     low, high = np.array([(span.low, span.high) for span in spans], FLOAT).T
-    return _for_all(ops.equal(values, ops.minimum(ops.maximum(ops.floor(values), low), high)))
+    return _for_all(ops.equal(values, ops.minimum(ops.maximum(ops.round(values), low), high)))
 
 
 def are_operands(operands: Sequence[Tensor], *, divides: bool) -> Tensor:
@@ -53,18 +53,27 @@ def are_operands(operands: Sequence[Tensor], *, divides: bool) -> Tensor:
     return reduce(ops.logical_and, conditions)
 
 
+def _is_predicting(inputs: Tensor) -> Tensor:
+    """For each problem, whether the model was given `training=False`, as by `predict` but not by a plain call.
+
+    An image augmentation is the one kind of stock layer that tells these apart: it acts unless it is told not to.
+    """
+    pixel = ops.reshape(ops.ones_like(inputs[:, :1], "float32"), (-1, 1, 1, 1))
+    invert = keras.layers.RandomInvert((1.0, 1.0), value_range=(0, 1), seed=0, dtype="float32")
+    # Called directly, the layer would have its default saved in the file, where it would overrule `predict`.
+    inverted = keras.Sequential([keras.Input((1, 1, 1)), invert], name="notices_predict")(pixel)
+    return _for_all(ops.equal(inverted, pixel))
+
+
 def may_have_been_rounded(inputs: Tensor) -> Tensor:
     """Whether each problem has a number that `predict` or `evaluate` may have changed.
 
     Those two round their input to float32 before the model sees it, so a large number that float32 can hold may once
-    have been another. A plain call rounds nothing, and must take such numbers. A graph can tell the two apart only by
-    `training=False`, which a plain call does not pass, and which makes a dropout layer leave a 1 as it is.
+    have been another. A plain call rounds nothing, and must take such numbers.
     """
-    ones = ops.ones_like(inputs)
-    dropped = keras.layers.Dropout(0.5, seed=0, dtype=FLOAT, name="tells_predict_from_a_call")(ones, training=True)
     fits_float32 = ops.equal(ops.cast(ops.cast(inputs, "float32"), FLOAT), inputs)
     is_large = ops.greater_equal(ops.abs(inputs), FLOAT32_LIMIT)
-    return ops.any(reduce(ops.logical_and, [ops.equal(dropped, ones), fits_float32, is_large]), axis=-1)
+    return ops.logical_and(_is_predicting(inputs), ops.any(ops.logical_and(fits_float32, is_large), axis=-1))
 
 
 def _exact_below(is_valid: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Keeping a float64 model exact. JAX rounds to float32 unless asked, and so do `predict` and `evaluate`."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,27 +18,31 @@ def keep_float64(model: "keras.Model") -> None:
 
     from arith_zoo.runtime.compiled import in_batches, precision
 
+    is_unrounded = ContextVar("is_unrounded", default=False)
+
     def in_float64(method: Callable[..., Any]) -> Callable[..., Any]:
         """Keras casts data to `floatx`, and makes its losses and metrics in that type."""
 
         def exact_method(*arguments: Any, **options: Any) -> Any:
-            floatx = keras.config.floatx()
+            floatx, before = keras.config.floatx(), is_unrounded.set(True)
             keras.config.set_floatx("float64")
             try:
                 with precision(float64=True):
                     return method(*arguments, **options)
             finally:
                 keras.config.set_floatx(floatx)
+                is_unrounded.reset(before)
 
         return exact_method
 
     call, predict = model.call, in_float64(model.predict)
 
     def exact_call(inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
-        # A brick takes `training=False` for a sign that Keras has rounded its input.
-        is_unrounded = keras.config.floatx() == "float64"
+        # A brick takes `training=False` for a sign that Keras has rounded its input. It has no other use for the flag.
+        if training is False and is_unrounded.get():
+            return model(inputs, training=True)
         with precision(float64=True):
-            return call(inputs, training=None if is_unrounded else training, mask=mask)
+            return call(inputs, training=training, mask=mask)
 
     def exact_predict(x: Any, batch_size: int | None = None, *more: Any, **options: Any) -> Any:
         arrays = keras.tree.flatten(x)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from arith_zoo.core.digits import BLANK, Array, Tensor
 from arith_zoo.core.errors import InputError, look_up, require
+
+T = TypeVar("T", bound=Tensor)
 
 OFF = -2
 """The symbol of a cell outside the board. The network sees all zeros there."""
@@ -69,8 +71,8 @@ class Layout:
     channels: tuple[str, ...]
     bands: Sequence[Sequence[Sequence[Cell]]]
     """Bands of rows, from the top. Every row has one cell for each group of columns."""
-    repeats: Callable[[Tensor, Tensor, Tensor], tuple[Sequence[Tensor], Sequence[Tensor]]]
-    """A function of the lengths of a, of b and of the longer, which are integers or, in a SavedModel, tensors.
+    repeats: Callable[[Any, Any, Any], tuple[Sequence[Any], Sequence[Any]]]
+    """A function of the lengths of a, of b and of the longer, which may be integers, tensors or formulas.
 
     It returns how often each band repeats, and how often each group of columns does.
     """
@@ -125,17 +127,17 @@ class Layout:
         bands, columns = self.repeats(a_length, b_length, max(a_length, b_length))
         return sum(len(band) * count for band, count in zip(self.bands, bands, strict=True)), sum(columns)
 
-    def kinds(self, a_length: int | Tensor, b_length: int | Tensor, xp: ModuleType = np) -> Tensor:
+    def kinds(self, a_length: int | Tensor, b_length: int | Tensor, xp: ModuleType = np) -> Any:
         """(rows, columns): the kind of each cell. `xp` is NumPy, or TensorFlow's copy of its interface."""
         bands, columns = self.repeats(a_length, b_length, xp.maximum(a_length, b_length))
         rows = [xp.tile(kinds, [count, 1]) for kinds, count in zip(self._band_kinds, bands, strict=True)]
         groups = [xp.full([count], group) for group, count in enumerate(columns)]
         return xp.take(xp.concatenate(rows, 0), xp.concatenate(groups, 0), axis=1)
 
-    def opening(self, kinds: Tensor, a: Tensor, b: Tensor, xp: ModuleType = np) -> Tensor:
+    def opening(self, kinds: T, a: T, b: T, xp: ModuleType = np) -> T:
         """(problems, rows, columns, channels): boards of `kinds` that hold the rows of digits `a` and `b`."""
         given = xp.take(self.given, kinds, axis=0)
-        boards = given[None]
+        boards: T = given[None]
         for mark, digits in ((A, a), (B, b)):
             here = xp.equal(given, mark)
             places = xp.asarray(xp.any(here, axis=2), "int32")

@@ -62,7 +62,7 @@ def _layers(model: keras.Model) -> Iterator[keras.Layer]:
             yield from _layers(layer)
 
 
-def activations(model: keras.Model, inputs: Array) -> dict[str, Array]:
+def activations(model: keras.Model, inputs: Array | list[Array]) -> dict[str, Array]:
     """What each layer gives on `inputs`, by its name, in the order of running. A repeat is named `name:2`."""
     found: dict[str, Array] = {}
 

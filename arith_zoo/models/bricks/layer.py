@@ -33,7 +33,7 @@ class TensorWires:
     def __init__(self, bricks: Mapping[str, keras.Model]) -> None:
         self._bricks = bricks
 
-    def use(self, brick: str, *inputs: Tensor | int) -> Tensor:
+    def use(self, brick: str, *inputs: Tensor | int) -> Tensor | tuple[Tensor, ...]:
         tensors = [ops.convert_to_tensor(wire, FLOAT) for wire in inputs]
         shape = ops.shape(reduce(ops.logical_and, (ops.ones_like(tensor, "bool") for tensor in tensors)))
         rows = ops.stack([ops.reshape(ops.broadcast_to(tensor, shape), (-1,)) for tensor in tensors], axis=1)

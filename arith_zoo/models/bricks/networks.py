@@ -6,6 +6,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from arith_zoo.core.digits import Tensor
 from arith_zoo.models.bricks.guards import FLOAT, FLOAT32_LIMIT, are_in, may_have_been_rounded, or_nan, total_size
 from arith_zoo.models.bricks.table import BRICKS
 
@@ -51,7 +52,8 @@ def unguarded(model: keras.Model) -> keras.Model:
 def guarded(model: keras.Model) -> keras.Model:
     """A brick as it is published. It gives NaN outside its domain, and wherever a number may have been rounded."""
     spans, inputs, output = BRICKS[model.name].spans, model.input, _neurons(model)[-1].output
-    is_valid, size = are_in(spans, inputs), 0.0
+    is_valid = are_in(spans, inputs)
+    size: Tensor | float = 0.0
     if max(span.high for span in spans) >= FLOAT32_LIMIT:
         is_valid = ops.logical_and(is_valid, ops.logical_not(may_have_been_rounded(inputs)))
         size = total_size([inputs] if BRICKS[model.name].classes else [inputs, output])

@@ -40,7 +40,8 @@ def run_tabled(circuit: keras.Model, digits: list[Tensor]) -> tuple[Tensor, Tens
     inside = [ops.convert_to_tensor(True)]
 
     def look_up(brick: keras.Model, inputs: Tensor) -> _Scores:
-        spans, rows = BRICKS[brick.name].spans, 0
+        spans = BRICKS[brick.name].spans
+        rows: Any = 0
         for span, values in zip(spans, ops.unstack(inputs, axis=1), strict=True):
             whole = ops.clip(ops.cast(values, "int32"), span.low, span.high)
             inside.append(ops.all(ops.equal(ops.cast(whole, FLOAT), values)))

@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from arith_zoo.core.digits import Array, Tensor
+from arith_zoo.core.digits import Array, IntOrTensor, Tensor
 from arith_zoo.engine.backend.compiled import fold
 from arith_zoo.models.rivals.method import Method, at, cross_entropy, digit_channels, lengths
 from arith_zoo.models.rivals.problems import Pair, bins
@@ -71,7 +71,7 @@ class NeuralGpu(Method):
         symbols = [ops.one_hot(tape[..., operand], self._recipe.base + 1) for operand in range(2)]
         return _hard_tanh(self._layers["read"](ops.concatenate(symbols, axis=-1)))
 
-    def _step(self, state: Tensor, kept: Tensor = 1.0) -> tuple[Tensor, list[Tensor]]:
+    def _step(self, state: Tensor, kept: Tensor | float = 1.0) -> tuple[Tensor, list[Tensor]]:
         """The next state, and the inputs of the three nonlinearities. `kept` is dropout's mask."""
         below, _, above = around = _neighbours(state)
         joined = ops.concatenate(around, axis=-1)
@@ -83,7 +83,7 @@ class NeuralGpu(Method):
         gate = _hard_sigmoid(update)
         return gate * copied + (1 - gate) * _hard_tanh(candidate) * kept, [reset, update, candidate]
 
-    def _cells(self, digits: Tensor) -> Tensor:
+    def _cells(self, digits: IntOrTensor) -> IntOrTensor:
         return digits + 1 if self._recipe.aligned and self._recipe.key == "add" else 2 * digits + 1
 
     def _tape(self, a: Tensor, b: Tensor, digits: Tensor, index: Tensor) -> Tensor:

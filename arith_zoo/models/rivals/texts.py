@@ -6,7 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
-from arith_zoo.core.digits import Array, Tensor, to_text
+from arith_zoo.core.digits import Array, IntOrTensor, Tensor, to_text
 from arith_zoo.models.rivals.recipes import DecoderRecipe
 from arith_zoo.tasks.scratchpads import multiplication
 
@@ -39,16 +39,16 @@ class Text(ABC):
         self._recipe = recipe
         self.vocabulary = ZERO + recipe.base
 
-    def widths(self, xp: ModuleType, a_digits: Tensor, b_digits: Tensor) -> tuple[Tensor, Tensor]:
+    def widths(self, xp: ModuleType, a_digits: IntOrTensor, b_digits: IntOrTensor) -> tuple[IntOrTensor, IntOrTensor]:
         """The widths to which the operands are padded with zeros."""
         return a_digits, b_digits
 
-    def prompt_length(self, digits: Tensor) -> Tensor:
+    def prompt_length(self, digits: IntOrTensor) -> IntOrTensor:
         """The most tokens in a prompt whose operands have that many digits."""
         return 2 * digits + 3
 
     @abstractmethod
-    def completion_length(self, digits: Tensor) -> Tensor: ...
+    def completion_length(self, digits: IntOrTensor) -> IntOrTensor: ...
 
     @abstractmethod
     def completion(self, a: int, b: int, width: int) -> str:
@@ -109,11 +109,11 @@ class Sum(Text):
 
     sign, answer_mark = PLUS, EQUALS
 
-    def widths(self, xp: ModuleType, a_digits: Tensor, b_digits: Tensor) -> tuple[Tensor, Tensor]:
+    def widths(self, xp: ModuleType, a_digits: IntOrTensor, b_digits: IntOrTensor) -> tuple[IntOrTensor, IntOrTensor]:
         width = xp.maximum(xp.maximum(a_digits, b_digits), 1 if self._recipe.coupled else self._recipe.digits)
         return width, width
 
-    def completion_length(self, digits: Tensor) -> Tensor:
+    def completion_length(self, digits: IntOrTensor) -> IntOrTensor:
         return digits + 2
 
     def completion(self, a: int, b: int, width: int) -> str:
@@ -133,7 +133,7 @@ class Scratchpad(Text):
 
     sign, answer_mark = TIMES, MARK
 
-    def completion_length(self, digits: Tensor) -> Tensor:
+    def completion_length(self, digits: IntOrTensor) -> IntOrTensor:
         return digits * (5 * digits + 10) + 3 * digits * (digits - 1) // 2 + 2 * digits + 2
 
     def completion(self, a: int, b: int, width: int) -> str:

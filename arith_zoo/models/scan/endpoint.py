@@ -4,6 +4,7 @@ Numbers are tensors of shape (digits, problems), ones first, whichever way a pas
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import keras
 
@@ -30,7 +31,7 @@ class _Cell:
         self._message = tf.argmax(outputs["next_message"], -1, tf.int32)
         self.scores = scores_of({name: tf.reshape(logits, [*self._shape, -1]) for name, logits in outputs.items()})
 
-    def run_pass(self, row: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    def run_pass(self, row: Tensor | int, x: Tensor, y: Tensor | int) -> tuple[Tensor, Tensor]:
         """The digits that a pass writes, and its last message."""
         tf, (_, x_values, y_values, messages) = self._tf, self._shape
         contexts = ((row * x_values + x) * y_values + y) * messages
@@ -120,7 +121,7 @@ class _Loops:
         row_count = tf.shape(digits)[0] // taken
         brought_down = self._in_row_order(tf.reshape(digits, [row_count, taken, tf.shape(digits)[1]]))
 
-        def run_row(row: Tensor, kept_trials: Tensor, before: Tensor, x: Tensor) -> tuple[Tensor, ...]:
+        def run_row(row: Tensor, kept_trials: Any, before: Tensor, x: Tensor) -> tuple[Any, ...]:
             y = self._shifted(before) + self._at_the_ones(brought_down[row])
             # The trials run side by side, on a last axis.
             written, last_messages = self._cell.run_pass(tf.range(base), x[..., None], y[..., None])

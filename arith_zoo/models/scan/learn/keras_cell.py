@@ -42,10 +42,11 @@ class KerasCell(Fitting):
         has_choice = wiring.learns_shift or wiring.trials
         heads = ops.split(logits, [digits, digits + self._recipe.messages] if has_choice else [digits], axis=-1)
         wanted = ops.cast(targets, "int32")
-        return sum(
+        losses = [
             -ops.sum(ops.one_hot(wanted[:, index], head.shape[-1]) * ops.log_softmax(head), axis=-1)
             for index, head in enumerate(heads)
-        )
+        ]
+        return sum(losses[1:], losses[0])
 
     def learn(self, inputs: Array, targets: Array) -> None:
         self.fit(inputs, targets, self._recipe.batch_size, 0)

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import keras
 import numpy as np
@@ -96,7 +97,7 @@ def _product_network(
 
 
 def _plain_table(
-    inputs: dict[str, Tensor], sizes: dict[str, int], heads: dict[str, int], seeds: Iterator[int]
+    inputs: dict[str, keras.KerasTensor], sizes: dict[str, int], heads: dict[str, int], seeds: Iterator[int]
 ) -> dict[str, Tensor]:
     entry, *others = inputs.values()
     for other in others:
@@ -119,7 +120,7 @@ def table_shape(model: keras.Model, scan: Scan) -> tuple[int, ...]:
     return (*scan.sizes, model.output["next_message"].shape[-1])
 
 
-def scores_of(outputs: dict[str, Tensor]) -> Tensor:
+def scores_of(outputs: dict[str, Any]) -> Any:
     """`Table.scores`, from outputs that have the table's axes."""
     if "shift" in outputs:
         return outputs["shift"][0, 0, 0, 0]

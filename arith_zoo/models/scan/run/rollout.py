@@ -7,7 +7,7 @@ import keras
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arith_zoo.core.digits import BLANK, Array, Tensor
+from arith_zoo.core.digits import BLANK, Array
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
 from arith_zoo.engine.backend.graphs import activations
@@ -111,7 +111,7 @@ class ScanRollout(Rollout):
         entries = self._inputs() if self._scan.wiring.trials else self._inputs()[:, 0]
         row_x_y_message = np.unravel_index(np.maximum(entries.ravel(), 0), table_shape(self._model, self._scan))
         names = (*self._scan.inputs, "message")
-        inputs: Tensor = [given.astype(np.int32) for given, name in zip(row_x_y_message, names, strict=True) if name]
+        inputs = [given.astype(np.int32) for given, name in zip(row_x_y_message, names, strict=True) if name]
 
         def by_problem(output: Array) -> Array:
             values = output.reshape(*entries.shape, *output.shape[1:]).astype(np.float32)

@@ -10,9 +10,12 @@ from arith_zoo.core.sheets.sheet import MOST_CELLS
 from arith_zoo.engine.display import pages
 from arith_zoo.engine.display.progress import progress
 from arith_zoo.engine.solving.solver import Solver
+from arith_zoo.engine.training.recipe import StepRecipe
 from arith_zoo.entries import store
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
 from arith_zoo.models.scan.discovered.solver import DiscoveredSolver
 from arith_zoo.models.scan.solver import ScanSolver
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
 from arith_zoo.playground import lessons
 from arith_zoo.playground.folder import INDEX, replace_site, require_room
 from arith_zoo.playground.listing import listing
@@ -22,7 +25,9 @@ from arith_zoo.playground.packing import data_script, packed_layers
 
 _SITE = files(__package__) / "site"
 _CATALOGUE = "catalogue.js"
-_FAMILIES_WITH_NO_BOARD = ("arith_zoo.models.bricks", "arith_zoo.models.rivals")
+_SCANS = (ScanRecipe, DiscoveryRecipe)
+_WITH_A_BOARD = (StepRecipe, *_SCANS)
+"""The recipes of the networks whose work can be drawn."""
 
 
 class _Shown(NamedTuple):
@@ -59,7 +64,7 @@ def write_site(folder: Path, runs: Sequence[store.ModelSource] = ()) -> Path:
 
 def _zoo_entries() -> list[_Shown]:
     cards = {name: store.card(name) for name in store.names()}
-    names = [name for name, card in cards.items() if not card.recipe.__module__.startswith(_FAMILIES_WITH_NO_BOARD)]
+    names = [name for name, card in cards.items() if isinstance(card.recipe, _WITH_A_BOARD)]
     shown = []
     with progress("playground", len(names), "networks") as bar:
         for name in names:
@@ -72,9 +77,14 @@ def _zoo_entries() -> list[_Shown]:
 def _own_runs(runs: Sequence[store.ModelSource]) -> list[_Shown]:
     shown: dict[str, _Shown] = {}
     for folder in dict.fromkeys(store.locate(run).resolve() for run in runs):
-        solver, card = store.load(folder), store.card(folder)
-        if not isinstance(solver, ScanSolver):
-            raise InputError(f"{folder} holds no scan; the playground takes runs of discover or of a scan's recipe")
+        card = store.card(folder)
+        if not isinstance(card.recipe, _SCANS):
+            raise InputError(
+                f"{folder} holds no scan that the playground can draw; it takes runs of discover or of a scan's recipe,"
+                " and no compositions"
+            )
+        solver = store.load(folder)
+        assert isinstance(solver, ScanSolver)
         if isinstance(solver, DiscoveredSolver):
             solver.require_no_doubt("the playground")
         # A folder's name need not be valid text, and two folders may have the same name.

@@ -10,13 +10,13 @@ import numpy as np
 from arith_zoo.core.digits import Array
 from arith_zoo.core.storage import SEARCH, parse_json, reading, replacing
 from arith_zoo.discovery.candidates import Candidate, Epoch
-from arith_zoo.discovery.finding import Tried, claim_from_json, claim_to_json, scan_from_json
+from arith_zoo.models.scan.discovered.finding import Tried, claim_from_json, claim_to_json, scan_from_json
 
 FORMAT_VERSION = 1
 
 
 @dataclass
-class Progress:
+class SearchProgress:
     race: int = 0
     """The place in the search's plan of the group of wirings that is in training."""
     running: list[Candidate] = field(default_factory=list)
@@ -50,7 +50,7 @@ def _candidate_from_json(stored: dict[str, Any], arrays: dict[str, Array], prefi
     return Candidate(**stored | typed)
 
 
-def save_progress(folder: Path, progress: Progress) -> None:
+def save_progress(folder: Path, progress: SearchProgress) -> None:
     candidates = {f"running_{index}": candidate for index, candidate in enumerate(progress.running)}
     if progress.best:
         candidates["best"] = progress.best
@@ -66,10 +66,10 @@ def save_progress(folder: Path, progress: Progress) -> None:
         np.savez(partial, **arrays, progress=json.dumps({"format_version": FORMAT_VERSION, **record}).encode())
 
 
-def load_progress(folder: Path) -> Progress:
+def load_progress(folder: Path) -> SearchProgress:
     path = folder / SEARCH
     if not path.exists():
-        return Progress()
+        return SearchProgress()
     with reading(path), np.load(path, allow_pickle=False) as stored:
         arrays = dict(stored)
         record = parse_json(arrays.pop("progress").item(), FORMAT_VERSION)
@@ -78,4 +78,4 @@ def load_progress(folder: Path) -> Progress:
         }
         record["tried"] = [Tried(**tried) for tried in record["tried"]]
         record["asked"] = list(map(tuple, record["asked"]))
-        return Progress(**record, best=candidates.pop("best", None), running=list(candidates.values()))
+        return SearchProgress(**record, best=candidates.pop("best", None), running=list(candidates.values()))

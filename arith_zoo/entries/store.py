@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from arith_zoo.core.errors import InputError, unknown
 from arith_zoo.core.storage import CHECKPOINT, SEARCH, reading, user_path
-from arith_zoo.discovery.entry import DiscoveryEntry
-from arith_zoo.discovery.finding import DiscoveryRecipe
+from arith_zoo.engine.backend.float64 import keep_float64
+from arith_zoo.engine.entry import Entry
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import dispatch
 from arith_zoo.entries.card import CARD, Card, weights_hash
 from arith_zoo.entries.recipes import RECIPES
-from arith_zoo.families.entry import Entry
-from arith_zoo.runtime.float64 import keep_float64
-from arith_zoo.solving.solver import Solver
+from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
 from arith_zoo.tasks import built_in
 from arith_zoo.tasks.task import Task
 
@@ -31,7 +31,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 ZOO = _PACKAGE / "zoo" if (_PACKAGE / "zoo").is_dir() else _PACKAGE.parent / "zoo"
 """Inside the package when installed, and beside it in a checkout."""
 
-Source = str | os.PathLike[str]
+ModelSource = str | os.PathLike[str]
 Tasks = str | Task | Sequence[Task] | None
 """A run's task, or a list of tasks among which it may be."""
 
@@ -50,7 +50,7 @@ def names() -> list[str]:
     return [name for name in RECIPES if _published(name).is_dir()]
 
 
-def locate(source: Source) -> Path:
+def locate(source: ModelSource) -> Path:
     """The folder of a zoo name or of a finished run. A zoo name wins over a folder of that name."""
     if source in names():
         return _published(str(source))
@@ -72,17 +72,17 @@ def run_files(folder: Path) -> list[Path]:
     return named + list((folder / SAVED_MODEL).rglob("*"))
 
 
-def card(name: Source) -> Card:
+def card(name: ModelSource) -> Card:
     return Card.read(locate(name))
 
 
-def model_file(name: Source) -> Path:
+def model_file(name: ModelSource) -> Path:
     file = locate(name) / MODEL
     with reading(file):
         return file
 
 
-def path(name: Source) -> Path:
+def path(name: ModelSource) -> Path:
     """The path of a model's `model.keras`, for `keras.models.load_model`."""
     file = model_file(name)
     if name in RECIPES and "keras" in sys.modules:
@@ -90,12 +90,12 @@ def path(name: Source) -> Path:
     return file
 
 
-def entry(name: Source, task: Tasks = None) -> Entry[Any]:
+def entry(name: ModelSource, task: Tasks = None) -> Entry[Any]:
     """What a zoo name or a finished run was made from. It imports neither Keras nor anything that the run names."""
     return _entry_of(card(name), name, task)
 
 
-def _entry_of(stored: Card, name: Source, task: Tasks) -> Entry[Any]:
+def _entry_of(stored: Card, name: ModelSource, task: Tasks) -> Entry[Any]:
     if isinstance(stored.recipe, DiscoveryRecipe):
         return DiscoveryEntry(stored.recipe, examples=stored.own_task, finding=stored.finding)
     settings = vars(stored.recipe)
@@ -120,9 +120,9 @@ def _entry_of(stored: Card, name: Source, task: Tasks) -> Entry[Any]:
 
 def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
     """The stored model. Unlike `load`, this does not check its weights against the card."""
-    from arith_zoo.runtime.compiled import precision
-    from arith_zoo.runtime.devices import take_memory_as_needed
-    from arith_zoo.runtime.keras_files import UnknownLayer, read_keras
+    from arith_zoo.engine.backend.compiled import precision
+    from arith_zoo.engine.backend.devices import take_memory_as_needed
+    from arith_zoo.engine.backend.keras_files import UnknownLayer, read_keras
 
     take_memory_as_needed()
     made_from.register_layers()
@@ -133,7 +133,7 @@ def read_model(folder: Path, made_from: Entry[Any]) -> "keras.Model":
     return model
 
 
-def load(name: Source, task: Tasks = None) -> Solver:
+def load(name: ModelSource, task: Tasks = None) -> Solver:
     """The solver of a zoo name, or of the folder that a training run wrote.
 
     Args:

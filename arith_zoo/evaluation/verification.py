@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from arith_zoo.core.certificate import Certificate, Check
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Rate
+from arith_zoo.engine.solving.measuring import measure
+from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Result, weights_hash
-from arith_zoo.solving.measuring import measure
-from arith_zoo.solving.solver import Solver
 
 
 class NoCertificate(InputError):
@@ -20,7 +20,7 @@ def certified_names() -> list[str]:
     return [name for name in store.names() if store.card(name).status == "certified"]
 
 
-def verify(solver: Solver | store.Source, task: store.Tasks = None) -> Certificate:
+def verify(solver: Solver | store.ModelSource, task: store.Tasks = None) -> Certificate:
     """Check a solver as it is now, or a zoo name or run folder. `holds` is true only with a certificate.
 
     Each of the result's `checks` has a `part`, its number of `inputs`, a `margin`, and a `failure` or None.
@@ -34,9 +34,9 @@ def verify(solver: Solver | store.Source, task: store.Tasks = None) -> Certifica
     return Certificate.refused("the model", str(NoCertificate(solver.name))) if certificate is None else certificate
 
 
-def stored_checks(source: store.Source, task: store.Tasks = None) -> Iterator[Check]:
+def stored_checks(source: store.ModelSource, task: store.Tasks = None) -> Iterator[Check]:
     """Damaged weights are loaded too, so that the input which they break can be named."""
-    from arith_zoo.runtime.compiled import precision
+    from arith_zoo.engine.backend.compiled import precision
 
     card, entry = store.card(source), store.entry(source, task)
     model = store.read_model(store.locate(source), entry)

@@ -6,23 +6,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arith_zoo.core.errors import InputError
-from arith_zoo.discovery.solver import DiscoveredSolver
-from arith_zoo.display import pages
-from arith_zoo.display.progress import progress
+from arith_zoo.core.sheets.sheet import MOST_CELLS
+from arith_zoo.engine.display import pages
+from arith_zoo.engine.display.progress import progress
+from arith_zoo.engine.solving.solver import Solver
+from arith_zoo.engine.training.recipe import StepRecipe
 from arith_zoo.entries import store
-from arith_zoo.families.scan.solver import ScanSolver
+from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
+from arith_zoo.models.scan.discovered.solver import DiscoveredSolver
+from arith_zoo.models.scan.solver import ScanSolver
+from arith_zoo.models.scan.spec.recipe import ScanRecipe
 from arith_zoo.playground import lessons
 from arith_zoo.playground.folder import INDEX, replace_site, require_room
 from arith_zoo.playground.listing import listing
 from arith_zoo.playground.naming import Naming, name_entry, name_run
 from arith_zoo.playground.networks import Description, arrays, describe
 from arith_zoo.playground.packing import data_script, packed_layers
-from arith_zoo.sheets.sheet import MOST_CELLS
-from arith_zoo.solving.solver import Solver
 
 _SITE = files(__package__) / "site"
 _CATALOGUE = "catalogue.js"
-_FAMILIES_WITH_NO_BOARD = ("arith_zoo.families.bricks", "arith_zoo.families.rivals")
+_SCANS = (ScanRecipe, DiscoveryRecipe)
+_WITH_A_BOARD = (StepRecipe, *_SCANS)
+"""The recipes of the networks whose work can be drawn."""
 
 
 class _Shown(NamedTuple):
@@ -36,7 +41,7 @@ class _Shown(NamedTuple):
     listed: Description
 
 
-def write_site(folder: Path, runs: Sequence[store.Source] = ()) -> Path:
+def write_site(folder: Path, runs: Sequence[store.ModelSource] = ()) -> Path:
     """Write the zoo's networks, and the scans of the folders `runs`. The result is the page to open."""
     scripts = [*(pages.VIEWER / name for name in (pages.STYLE, *pages.SCRIPTS)), *_SITE.iterdir()]
     site = {script.name: script.read_text(encoding="utf-8") for script in scripts}
@@ -59,7 +64,7 @@ def write_site(folder: Path, runs: Sequence[store.Source] = ()) -> Path:
 
 def _zoo_entries() -> list[_Shown]:
     cards = {name: store.card(name) for name in store.names()}
-    names = [name for name, card in cards.items() if not card.recipe.__module__.startswith(_FAMILIES_WITH_NO_BOARD)]
+    names = [name for name, card in cards.items() if isinstance(card.recipe, _WITH_A_BOARD)]
     shown = []
     with progress("playground", len(names), "networks") as bar:
         for name in names:
@@ -69,12 +74,17 @@ def _zoo_entries() -> list[_Shown]:
     return shown
 
 
-def _own_runs(runs: Sequence[store.Source]) -> list[_Shown]:
+def _own_runs(runs: Sequence[store.ModelSource]) -> list[_Shown]:
     shown: dict[str, _Shown] = {}
     for folder in dict.fromkeys(store.locate(run).resolve() for run in runs):
-        solver, card = store.load(folder), store.card(folder)
-        if not isinstance(solver, ScanSolver):
-            raise InputError(f"{folder} holds no scan; the playground takes runs of discover or of a scan's recipe")
+        card = store.card(folder)
+        if not isinstance(card.recipe, _SCANS):
+            raise InputError(
+                f"{folder} holds no scan that the playground can draw; it takes runs of discover or of a scan's recipe,"
+                " and no compositions"
+            )
+        solver = store.load(folder)
+        assert isinstance(solver, ScanSolver)
         if isinstance(solver, DiscoveredSolver):
             solver.require_no_doubt("the playground")
         # A folder's name need not be valid text, and two folders may have the same name.

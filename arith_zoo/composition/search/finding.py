@@ -1,0 +1,203 @@
+"""Find a formula for a table, check it on every row, and say what was found."""
+
+import math
+import operator
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from arith_zoo.composition.search.agenda import Agenda
+from arith_zoo.composition.search.bank import Bank
+from arith_zoo.composition.search.chance import bits, is_beyond_chance
+from arith_zoo.composition.search.formulas import NAMES, Formula, constants, evaluate, size, text
+from arith_zoo.core.digits import MAX_DIGITS, to_text
+from arith_zoo.core.errors import excerpt, require
+
+MOST_OPERANDS = 8
+_MOST_SEARCHED = 48
+_MOST_AFTER_A_FIT = 2_000
+
+Problem = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Found:
+    """Formulas are Python text in a, b, c, ..., with commas between results. A repeated row counts once."""
+
+    formula: str | None
+    searched: int
+    held_back: int
+    sentences: tuple[str, ...]
+    rival: str | None = None
+    telling_problem: Problem | None = None
+    """Operands on which the formula and its rival differ."""
+    timed_out: bool = False
+    """Whether the clock ended the search. If not, the same rows always give the same finding."""
+
+
+def find_formula(rows: Sequence[Sequence[int]], operands: int, minutes: float = 1) -> Found:
+    """The shortest formula found that gives every row, which is its operands and then one or more results.
+
+    The search takes under 1.5 GB of memory beside the rows.
+    """
+    deadline = time.monotonic() + 60 * minutes
+    require(0 < minutes < math.inf, "minutes", "a number above 0")
+    require(1 <= operands <= MOST_OPERANDS, "the number of operands", f"from 1 to {MOST_OPERANDS}")
+    require(len(rows) > 0 and len(rows[0]) > operands, "the examples", "rows of operands and then results")
+    require(all(len(row) == len(rows[0]) for row in rows), "the rows", "all of one length")
+    limit = 10**MAX_DIGITS
+    table: dict[Problem, Problem] = {}
+    for row in rows:
+        numbers = tuple(map(operator.index, row))
+        require(max(map(abs, numbers[:operands])) < limit, "an operand", f"of at most {MAX_DIGITS:,} digits")
+        if table.setdefault(numbers[:operands], numbers[operands:]) != numbers[operands:]:
+            return Found(None, 0, 0, (f"No formula exists: {_named(numbers[:operands])} has two different answers.",))
+    searched, held_back = _split(table)
+    counts = len(searched), len(held_back)
+    bank, searches = Bank(searched), []
+    results = len(rows[0]) - operands
+    for result in range(results):
+        # Time that one result leaves is passed on, and each later one keeps a small share.
+        bank.deadline = deadline - (deadline - time.monotonic()) * (0.02 + 0.4 * (1 - 1 / (results - result)))
+        search = _Search(bank, {problem: table[problem][result] for problem in searched + held_back})
+        searches.append(search)
+        if search.best is None:
+            sentences = search.excuses(f"result {result + 1} of every row" if results > 1 else "every row")
+            return Found(None, *counts, sentences, timed_out=search.timed_out)
+    return _found(searches, *counts)
+
+
+def _split(table: dict[Problem, Problem]) -> tuple[list[Problem], list[Problem]]:
+    """Hold back at least a fifth at random. Of the rest, search rows with many different answers, and short ones."""
+    problems = sorted(table)
+    random.Random(0).shuffle(problems)
+    offered = problems[len(problems) // 5 :]
+    offered.sort(key=lambda problem: max(map(abs, problem)).bit_length() // 128)
+    seen: Counter[Problem] = Counter()
+    repeats = {}
+    for problem in offered:
+        repeats[problem] = seen[table[problem]]
+        seen[table[problem]] += 1
+    searched = sorted(offered, key=repeats.__getitem__)[:_MOST_SEARCHED]
+    chosen = set(searched)
+    return searched, [problem for problem in problems if problem not in chosen]
+
+
+class _Search:
+    """The search for one result: its best formula, a rival with a telling problem, or a fit that may be chance."""
+
+    def __init__(self, bank: Bank, answers: dict[Problem, int]) -> None:
+        self.bank, self.answers, self.timed_out = bank, answers, False
+        self.best: Formula | None = None
+        self.doubtful: Formula | None = None
+        self.rival: tuple[Formula, Problem] | None = None
+        self._hardest_first = list(answers)
+        try:
+            self._find_rival(self._find_best())
+        except TimeoutError:
+            self.timed_out = True
+
+    def _length(self, formula: Formula) -> tuple[int, float]:
+        return size(formula), bits(formula, len(self.bank.operands))
+
+    def _find_best(self) -> list[Formula]:
+        """Also gives the other formulas that fit the searched rows from then on."""
+        agenda = Agenda(self.bank, {row: self.answers[problem] for row, problem in enumerate(self.bank.problems)})
+        others: list[Formula] = []
+        for formula in agenda:
+            self.bank.check_time()
+            known = self.doubtful if self.best is None else self.best
+            is_shorter = known is None or self._length(formula) < self._length(known)
+            if is_shorter and self._fits(formula):
+                if is_beyond_chance(formula, list(self.answers), list(self.answers.values())):
+                    formula, self.best = formula if self.best is None else self.best, formula
+                else:
+                    self.doubtful = formula
+                # Go on for a while, in case there is a shorter formula or a rival.
+                shortest = formula if self.best is None else self.best
+                agenda.most_operations = min(agenda.most_operations, max(size(shortest), min(size(shortest) + 1, 3)))
+                agenda.last_turn = min(agenda.last_turn, max(1.5 * agenda.turn, 25_000))
+            if self.best is not None and len(others) < _MOST_AFTER_A_FIT:
+                others.append(formula)
+        return others
+
+    def _fits(self, formula: Formula) -> bool:
+        for place, problem in enumerate(self._hardest_first):
+            self.bank.check_time()
+            if evaluate(formula, problem) != self.answers[problem]:
+                self._hardest_first.insert(0, self._hardest_first.pop(place))
+                return False
+        return True
+
+    def _find_rival(self, others: list[Formula]) -> None:
+        """A rival is as short as the best, or has one more operation and no more constants."""
+        if self.best is None:
+            return
+        expected = {problem: evaluate(self.best, problem) for problem in _small_problems(list(self.answers))}
+        for other in sorted(others, key=self._length):
+            self.bank.check_time()
+            extra = len(constants(other)) <= len(constants(self.best))
+            if size(other) <= size(self.best) + extra and not _disguises_a_difference(other):
+                differing = (each for each, value in expected.items() if _differ(value, evaluate(other, each)))
+                if (problem := next(differing, None)) and self._fits(other):
+                    self.rival = other, problem
+                    return
+
+    def excuses(self, what: str) -> tuple[str, ...]:
+        if self.doubtful is not None:
+            return (
+                f"Not found: {text(self.doubtful)} gives {what}, but that could be chance.",
+                "Add more rows, with answers that differ more.",
+            )
+        ending = "in the time allowed" if self.timed_out else "among those that the search covers"
+        return (f"Not found: no formula {ending} gives {what}.",)
+
+
+def _disguises_a_difference(formula: Formula) -> bool:
+    """`-5 % a` is `a - 5` for every a above 5, so it would be named as the rival of most differences."""
+    match formula:
+        case ("%", int(dividend), _) if dividend < 0:
+            return True
+    return isinstance(formula, tuple) and any(map(_disguises_a_difference, formula[1:]))
+
+
+def _differ(one: int | None, other: int | None) -> bool:
+    return None not in (one, other) and one != other
+
+
+def _small_problems(problems: list[Problem]) -> list[Problem]:
+    """Problems on which to compare formulas, smallest first. An operand is 0 or negative only if a row's is."""
+    lowest = [min(column) for column in zip(*problems, strict=True)]
+    rng, small = random.Random(0), set()
+    for largest in (3, 10, 120, 1000):
+        ranges = [range(-largest if low < 0 else min(low, 1), largest + 1) for low in lowest]
+        small.update(product(*ranges) if math.prod(map(len, ranges)) < 250 else ())
+        small.update(tuple(map(rng.choice, ranges)) for _ in range(60))
+    return sorted(small, key=lambda problem: (sum(map(abs, problem)), problem))
+
+
+def _named(problem: Problem) -> str:
+    return ", ".join(f"{name} = {excerpt(operand)}" for name, operand in zip(NAMES, problem, strict=False))
+
+
+def _found(searches: list[_Search], searched: int, held_back: int) -> Found:
+    best = [search.best for search in searches if search.best is not None]
+    formula, timed_out = ", ".join(map(text, best)), any(search.timed_out for search in searches)
+    sentences = [
+        f"The formula {formula} gives all {searched + held_back:,} different rows.",
+        f"The search saw {searched:,} of them, and {held_back:,} were held back to check it.",
+    ]
+    if timed_out:
+        sentences.append("Time ran out while looking for a shorter formula or a rival.")
+    for result, search in enumerate(searches):
+        if search.rival:
+            other, problem = search.rival
+            rival = ", ".join(map(text, [*best[:result], other, *best[result + 1 :]]))
+            first, second = (to_text(evaluate(each, problem) or 0) for each in (best[result], other))
+            sentences.append(f"So does {rival}, but for {_named(problem)} it gives {second} in place of {first}.")
+            sentences.append("Add that problem to the examples to tell them apart.")
+            return Found(formula, searched, held_back, tuple(sentences), rival, problem, timed_out)
+    return Found(formula, searched, held_back, tuple(sentences), timed_out=timed_out)

@@ -1,0 +1,117 @@
+"""A formula as a tree: its value in Python's integers, its length, and its text."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from string import ascii_lowercase as NAMES
+from typing import Any
+
+from arith_zoo.core.digits import to_text
+
+Formula = int | str | tuple[Any, ...]
+"""A constant, an operand's name, or an operation and its arguments. An `if` has its condition first."""
+
+_MEANINGS: dict[str, Callable[..., int]] = {
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
+    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq},
+    **{"**": operator.pow, "abs": abs, "min": min, "max": max, "gcd": math.gcd},
+}
+_IF, _COMPARISON, _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(7)
+
+
+def evaluate(formula: Formula, problem: Sequence[int]) -> int | None:
+    """The formula's value, or None if it divides by zero."""
+    try:
+        return _value(formula, problem)
+    except ZeroDivisionError:
+        return None
+
+
+def _value(formula: Formula, problem: Sequence[int]) -> int:
+    if isinstance(formula, int):
+        return formula
+    if isinstance(formula, str):
+        return problem[NAMES.index(formula)]
+    if formula[0] == "if":
+        return _value(formula[2] if _value(formula[1], problem) else formula[3], problem)
+    return _MEANINGS[formula[0]](*[_value(argument, problem) for argument in formula[1:]])
+
+
+def size(formula: Formula) -> int:
+    """The number of operations."""
+    return 1 + sum(map(size, formula[1:])) if isinstance(formula, tuple) else 0
+
+
+def constants(formula: Formula) -> list[int]:
+    if isinstance(formula, tuple):
+        return [constant for argument in formula[1:] for constant in constants(argument)]
+    return [formula] if isinstance(formula, int) else []
+
+
+def text(formula: Formula) -> str:
+    """The formula in Python, with only the brackets that it needs."""
+    return _written(formula, _IF)
+
+
+def _written(formula: Formula, place: int) -> str:
+    """The text, in brackets if it binds less tightly than its place demands."""
+    match formula:
+        case int():
+            words, binding = to_text(formula), _NEGATION if formula < 0 else _ATOM
+        case str():
+            words, binding = formula, _ATOM
+        case ("if", condition, then, otherwise):
+            words, binding = f"{text(then)} if {text(condition)} else {text(otherwise)}", _IF
+        case ("abs" | "min" | "max" | "gcd" as name, *arguments):
+            words, binding = f"{name}({', '.join(map(text, arguments))})", _ATOM
+        case ("**", base, exponent):
+            words, binding = f"{_written(base, _ATOM)}**{exponent}", _POWER
+        case ("-", 0, negated) | ("*", negated, -1):
+            words, binding = f"-{_written(negated, _NEGATION)}", _NEGATION
+        case ("+", str(name), again) if name == again:
+            words, binding = f"2*{name}", _PRODUCT
+        case ("+" | "-", _, _):
+            words, binding = _sum(formula), _SUM
+        case ("*", _, _):
+            factors = sorted(_factors(formula), key=lambda factor: (not isinstance(factor, int), _order(factor)))
+            words, binding = "*".join(_written(factor, _NEGATION) for factor in factors), _PRODUCT
+        case ("//" | "%" as sign, left, right):
+            words, binding = f"{_written(left, _PRODUCT)} {sign} {_written(right, _NEGATION)}", _PRODUCT
+        case (sign, left, right):
+            words, binding = f"{_written(left, _SUM)} {sign} {_written(right, _SUM)}", _COMPARISON
+    return f"({words})" if binding < place else words
+
+
+def _order(formula: Formula) -> tuple[bool, str]:
+    """Operands go before brackets, in the order of the alphabet."""
+    words = _written(formula, _NEGATION)
+    return words.startswith("("), words
+
+
+def _factors(formula: Formula) -> list[Formula]:
+    if isinstance(formula, tuple) and formula[0] == "*":
+        return _factors(formula[1]) + _factors(formula[2])
+    return [formula]
+
+
+def _terms(formula: Formula, minus: bool) -> list[tuple[bool, Formula]]:
+    """The terms of a sum, each with whether it is subtracted."""
+    match formula:
+        case ("+" | "-" as sign, left, right) if sign == "-" or left != right or not isinstance(left, str):
+            return _terms(left, minus) + _terms(right, minus != (sign == "-"))
+        case ("*", factor, int(constant)) if constant < 0:
+            return [(not minus, factor if constant == -1 else ("*", factor, -constant))]
+    return [(minus, formula)]
+
+
+def _sum(formula: Formula) -> str:
+    """The terms with one constant last, except that an added term goes first if there is one."""
+    terms = _terms(formula, False)
+    constant = sum(-term if minus else term for minus, term in terms if isinstance(term, int))
+    terms = [(minus, term) for minus, term in terms if not isinstance(term, int)]
+    if constant or not terms:
+        terms.append((constant < 0, abs(constant)))
+    terms.insert(0, terms.pop(next((place for place, (minus, _) in enumerate(terms) if not minus), 0)))
+    (minus, first), *rest = terms
+    words = f"-{_written(first, _NEGATION)}" if minus else _written(first, _PRODUCT)
+    return words + "".join(f" {'-' if minus else '+'} {_written(term, _PRODUCT)}" for minus, term in rest)

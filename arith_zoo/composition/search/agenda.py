@@ -16,20 +16,20 @@ from arith_zoo.composition.search.steps import BINARY, Step
 Job = Callable[[float], Iterable[Formula]]
 """Given the work that it is allowed, a job gives formulas that fit, or raises TooMuchWork."""
 
-_TIER_WORK = (3_000, 30_000, 300_000)
+_TIER_WORK = (3_000, 15_000, 150_000)
 """Roughly what a join with each tier of the bank costs, with its share of building the tier."""
 
 
 class Agenda:
     """Formulas that give the answers on some of a bank's rows, the cheapest to find first.
 
-    A job's turn is its work times its odds, which say how unlikely it is to hold the formula. The caller may lower
-    `most_operations` and `last_turn` while reading.
+    A job's turn is its work times its odds, which say how unlikely it is to hold the formula. A job is dropped if
+    its turn comes after the last turn for its number of operations.
     """
 
-    def __init__(self, bank: Bank, answers: dict[int, int], most_operations: float = math.inf) -> None:
+    def __init__(self, bank: Bank, answers: dict[int, int]) -> None:
         self.bank, self.answers, self.goal = bank, answers, Goal.of(bank, answers)
-        self.most_operations, self.turn, self.last_turn = most_operations, 0.0, math.inf
+        self.turn, self.last_turns = 0.0, [math.inf] * 6
         self._jobs: list[tuple[float, int, float, int, Job]] = []
         self._arrivals = count()
         self._add(0, 1, 0, lambda _: self._leaves())
@@ -41,18 +41,29 @@ class Agenda:
         for tier, work in enumerate(_TIER_WORK):
             doubles = partial(bank.doubles, tier)
             for step in BINARY:
-                self._add(work, 3, 4, partial(self._join, self.goal, step, doubles, lambda: bank.singles))
+                self._add(work, _odds(step), 4, partial(self._join, self.goal, step, doubles, lambda: bank.singles))
                 self._add(work, 300, 5, partial(self._join, self.goal, step, doubles, partial(bank.doubles, 0)))
         if len(answers) == len(bank.problems):
             self._add(2, 1, 1, lambda _: polynomials(bank.problems, list(answers.values())))
             for tier, work in enumerate(_TIER_WORK):
-                self._add(work, 8 * 3**tier, 2, partial(self._conditionals, tier))
+                self._add(work, 8, 4, partial(self._conditionals, tier))
+
+    def wind_down(self, fit: Formula) -> None:
+        """From now on, look only for a shorter formula or a rival, and only for a while."""
+        soon = later = max(1.2 * self.turn, 8_000)
+        match fit:
+            case ("if", ("<" | "<=", _, _), _, _):
+                # This may be an abs, min or max in disguise, with its corner in the wrong place between two rows.
+                later = max(soon, 400_000)
+        for operations, last_turn in enumerate(self.last_turns):
+            is_rival = operations == size(fit) or operations == size(fit) + 1 < 4
+            self.last_turns[operations] = min(last_turn, later if operations < size(fit) else soon if is_rival else -1)
 
     def __iter__(self) -> Iterator[Formula]:
-        while self._jobs and self._jobs[0][0] <= self.last_turn:
+        while self._jobs:
             turn, _, odds, operations, job = heapq.heappop(self._jobs)
-            self.turn = max(self.turn, turn)
-            if operations <= self.most_operations:
+            if turn <= self.last_turns[operations]:
+                self.turn = max(self.turn, turn)
                 self.bank.check_time()
                 try:
                     yield from job(2 * max(self.turn / odds, 2_000))
@@ -78,9 +89,13 @@ class Agenda:
             for step, leaves in steps:
                 job = partial(self._join, goal, step, partial(bank.doubles, tier), partial(_same, leaves))
                 # Once a tier is built and indexed, a join is cheap, unless a modulus needs an index of its own.
-                self._add(work if has_modulus else max(work / odds, 1_000 * (1 + tier)), odds, operations, job)
+                self._add(
+                    work if has_modulus else max(work / odds, 1_000 * (1 + tier)), odds * _odds(step), operations, job
+                )
         for step in (step for step, leaves in steps if leaves is bank.operands):
-            self._add(2_000, odds, operations, partial(self._join, goal, step, *[lambda: bank.singles] * 2))
+            self._add(
+                2_000, odds * _odds(step), operations, partial(self._join, goal, step, *[lambda: bank.singles] * 2)
+            )
         return []
 
     def _add_tops(self, step: Step, leaves: Group, _: float) -> list[Formula]:
@@ -94,7 +109,7 @@ class Agenda:
             return leaf < 0 and step != Step("+"), -abs(leaf) if step == Step("*") else abs(leaf)
 
         for rank, goal in enumerate(sorted(self.goal.under(step, leaves), key=unlikeliness)):
-            odds = (4 + rank) * (8 if step.swapped else 2)
+            odds = (4 + rank) * (6 if step.swapped or step == Step("//") else 2)
             self._add(1_000, odds, 4, partial(lambda goal, odds, _: self._add_joins(goal, odds), goal, odds))
         return []
 
@@ -106,14 +121,16 @@ class Agenda:
 
     def _conditionals(self, tier: int, _: float) -> Iterator[Formula]:
         def solve(answers: dict[int, int]) -> Formula | None:
-            branch = Agenda(self.bank, answers, most_operations=3)
-            branch.last_turn, shortest = _TIER_WORK[tier] * 2, None
-            for formula in branch:
-                if size(formula) <= branch.most_operations:
-                    shortest, branch.most_operations = formula, size(formula) - 1
-            return shortest
+            branch = Agenda(self.bank, answers)
+            branch.last_turns = [_TIER_WORK[max(tier, 1)]] * 4 + [-1.0] * 2
+            return next(iter(branch), None)
 
         return conditionals(self.bank, list(self.answers.values()), tier, solve)
+
+
+def _odds(step: Step) -> int:
+    """These steps are less common than the others, and undoing them says little about the unknown."""
+    return 4 if step in (Step("gcd"), Step("%", True), Step("//", True)) else 1
 
 
 def _same(group: Group) -> Group:

@@ -23,8 +23,9 @@ def conditionals(
         if second is None:
             continue
         needs_first = [row for row, problem in enumerate(bank.problems) if evaluate(second, problem) != answers[row]]
+        ways = [(needs_first, rest, (first, second)), (rest, needs_first, (second, first))]
         for group in groups[:4] if needs_first else []:
-            for true, false, branches in (needs_first, rest, (first, second)), (rest, needs_first, (second, first)):
+            for true, false, branches in reversed(ways) if first == 0 else ways:
                 for condition in islice(_conditions(bank, group, true, false), 200):
                     yield ("if", condition, *branches)
 

@@ -1,18 +1,19 @@
 """Find a formula for a table, check it on every row, and say what was found."""
 
 import math
-import operator
 import random
 import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from numbers import Integral
 
 from arith_zoo.composition.search.agenda import Agenda
 from arith_zoo.composition.search.bank import Bank
 from arith_zoo.composition.search.chance import bits, is_beyond_chance
 from arith_zoo.composition.search.formulas import NAMES, Formula, constants, evaluate, size, text
+from arith_zoo.composition.search.polynomials import gathered
 from arith_zoo.core.digits import MAX_DIGITS, to_text
 from arith_zoo.core.errors import excerpt, require
 
@@ -51,7 +52,8 @@ def find_formula(rows: Sequence[Sequence[int]], operands: int, minutes: float = 
     limit = 10**MAX_DIGITS
     table: dict[Problem, Problem] = {}
     for row in rows:
-        numbers = tuple(map(operator.index, row))
+        require(all(isinstance(number, Integral) for number in row), "the examples", "whole numbers")
+        numbers = tuple(map(int, row))
         require(max(map(abs, numbers[:operands])) < limit, "an operand", f"of at most {MAX_DIGITS:,} digits")
         if table.setdefault(numbers[:operands], numbers[operands:]) != numbers[operands:]:
             return Found(None, 0, 0, (f"No formula exists: {_named(numbers[:operands])} has two different answers.",))
@@ -112,15 +114,17 @@ class _Search:
             known = self.doubtful if self.best is None else self.best
             is_shorter = known is None or self._length(formula) < self._length(known)
             if is_shorter and self._fits(formula):
+                shorter = gathered(formula, self.bank.problems)
+                formula = shorter if shorter != formula and self._fits(shorter) else formula
                 if is_beyond_chance(formula, list(self.answers), list(self.answers.values())):
-                    formula, self.best = formula if self.best is None else self.best, formula
-                else:
+                    others += [] if self.best is None else [self.best]
+                    self.best = formula
+                    agenda.wind_down(formula)
+                elif not (isinstance(formula, tuple) and formula[0] == "if"):
+                    # A longer formula would be more doubtful still.
                     self.doubtful = formula
-                # Go on for a while, in case there is a shorter formula or a rival.
-                shortest = formula if self.best is None else self.best
-                agenda.most_operations = min(agenda.most_operations, max(size(shortest), min(size(shortest) + 1, 3)))
-                agenda.last_turn = min(agenda.last_turn, max(1.5 * agenda.turn, 25_000))
-            if self.best is not None and len(others) < _MOST_AFTER_A_FIT:
+                    agenda.wind_down(formula)
+            elif self.best is not None and len(others) < _MOST_AFTER_A_FIT:
                 others.append(formula)
         return others
 
@@ -133,14 +137,12 @@ class _Search:
         return True
 
     def _find_rival(self, others: list[Formula]) -> None:
-        """A rival is as short as the best, or has one more operation and no more constants."""
         if self.best is None:
             return
         expected = {problem: evaluate(self.best, problem) for problem in _small_problems(list(self.answers))}
         for other in sorted(others, key=self._length):
             self.bank.check_time()
-            extra = len(constants(other)) <= len(constants(self.best))
-            if size(other) <= size(self.best) + extra and not _disguises_a_difference(other):
+            if _is_plausible(other, self.best, len(self.bank.operands)):
                 differing = (each for each, value in expected.items() if _differ(value, evaluate(other, each)))
                 if (problem := next(differing, None)) and self._fits(other):
                     self.rival = other, problem
@@ -154,6 +156,14 @@ class _Search:
             )
         ending = "in the time allowed" if self.timed_out else "among those that the search covers"
         return (f"Not found: no formula {ending} gives {what}.",)
+
+
+def _is_plausible(rival: Formula, best: Formula, operands: int) -> bool:
+    """A rival is about as short as the best, or has one more operation and no constant to tune it with."""
+    if not constants(rival):
+        return size(rival) <= size(best) + 1
+    is_short = size(rival) <= size(best) and bits(rival, operands) <= bits(best, operands) + 6
+    return is_short and not _disguises_a_difference(rival)
 
 
 def _disguises_a_difference(formula: Formula) -> bool:

@@ -13,7 +13,7 @@ Formula = int | str | tuple[Any, ...]
 
 _MEANINGS: dict[str, Callable[..., int]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
-    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq},
+    **{"<": operator.lt, "<=": operator.le, "==": operator.eq},
     **{"**": operator.pow, "abs": abs, "min": min, "max": max, "gcd": math.gcd},
 }
 _IF, _COMPARISON, _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(7)
@@ -77,6 +77,8 @@ def _written(formula: Formula, place: int) -> str:
             words, binding = "*".join(_written(factor, _NEGATION) for factor in factors), _PRODUCT
         case ("//" | "%" as sign, left, right):
             words, binding = f"{_written(left, _PRODUCT)} {sign} {_written(right, _NEGATION)}", _PRODUCT
+        case ("<" | "<=" as sign, str(left), str(right)) if left > right:
+            words, binding = f"{right} {sign.replace('<', '>')} {left}", _COMPARISON
         case (sign, left, right):
             words, binding = f"{_written(left, _SUM)} {sign} {_written(right, _SUM)}", _COMPARISON
     return f"({words})" if binding < place else words

@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import combinations_with_replacement, groupby
 from math import prod
 
-from arith_zoo.composition.search.formulas import NAMES, Formula
+from arith_zoo.composition.search.formulas import NAMES, Formula, evaluate, size
 
 _PRIME = 2**127 - 1
 
@@ -25,6 +25,18 @@ def polynomials(problems: Sequence[Sequence[int]], answers: Sequence[int]) -> It
             terms = [_term(*pair) for pair in zip(coefficients, monomials, strict=True) if pair[0]]
             yield reduce(lambda total, term: ("+", total, term), terms or [0])
             return
+
+
+def gathered(formula: Formula, problems: Sequence[Sequence[int]]) -> Formula:
+    """The formula with like terms gathered wherever that saves an operation, as judged on these problems."""
+    if not isinstance(formula, tuple):
+        return formula
+    formula = (formula[0], *(gathered(argument, problems) for argument in formula[1:]))
+    values = [value for problem in problems if (value := evaluate(formula, problem)) is not None]
+    if formula[0] not in ("+", "-", "*") or len(values) < len(problems):
+        return formula
+    fits = (each for each in polynomials(problems, values) if [evaluate(each, row) for row in problems] == values)
+    return min([formula, *fits], key=size)
 
 
 def _solved(equations: list[list[int]]) -> list[int] | None:

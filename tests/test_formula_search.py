@@ -1,0 +1,133 @@
+import ast
+import math
+import operator
+import random
+
+import numpy as np
+import pytest
+
+from arith_zoo.composition.search.chance import is_beyond_chance
+from arith_zoo.composition.search.finding import find_formula
+from arith_zoo.composition.search.formulas import evaluate, text
+from arith_zoo.composition.search.steps import BINARY, Step, narrowed
+from arith_zoo.core.errors import InputError
+from benchmarks.formulas import random_formula
+
+
+def table(function, digits=3, count=50, signed=True):
+    rng = random.Random(0)
+    lowest = -(10**digits) if signed else 1
+    problems = [[rng.randrange(lowest, 10**digits) for _ in range(function.__code__.co_argcount)] for _ in range(count)]
+    return [[*problem, *np.array(function(*problem), object).flat] for problem in problems]
+
+
+@pytest.mark.parametrize(
+    ("function", "digits", "formula"),
+    [
+        (lambda a: 17 * a + 5, 3, "17*a + 5"),
+        (lambda a: 86_400 * a - 1_234, 30, "86400*a - 1234"),
+        (lambda a, b, c, d: a * d - b * c, 30, "a*d - b*c"),
+        (lambda a, b, c: b * b - 4 * a * c, 2, "b*b - 4*a*c"),
+        (lambda a, b, c: (a * b + c) % 97, 12, "(a*b + c) % 97"),
+        (lambda a, b: abs(a - b) // 7, 6, "abs(a - b) // 7"),
+        (lambda a: a // 2 if a % 2 == 0 else 3 * a + 1, 6, "a // 2 if a % 2 == 0 else 3*a + 1"),
+    ],
+)
+def test_a_formula_is_found_as_a_person_would_write_it(function, digits, formula):
+    found = find_formula(table(function, digits), function.__code__.co_argcount, minutes=5)
+    assert (found.formula, found.timed_out) == (formula, False)
+    assert formula in found.sentences[0]
+
+
+def test_several_results_of_long_numbers_and_the_same_finding_in_any_order():
+    rows = table(lambda a, b: (a + b, a % b), digits=400)
+    found = find_formula(rows, 2)
+    assert (found.formula, found.searched, found.held_back, found.rival) == ("a + b, a % b", 40, 10, None)
+    assert find_formula(rows[::-1] + rows[:5], 2) == found
+
+
+def test_a_rival_comes_with_a_problem_that_tells_them_apart():
+    found = find_formula([row for row in table(lambda a, b: a - b, count=100, signed=False) if row[2] > 0], 2)
+    assert (found.formula, found.rival, found.telling_problem) == ("a - b", "abs(a - b)", (1, 2))
+    assert "for a = 1, b = 2 it gives 1 in place of -1" in found.sentences[2]
+
+
+def test_one_wrong_row_among_thousands_spoils_a_formula():
+    rows = table(lambda a, b: a + b, digits=6, count=3000)
+    rows[1234][2] += 1
+    assert find_formula(rows, 2, minutes=0.01).formula is None
+
+
+PRIMES = [number for number in range(2, 230) if all(number % factor for factor in range(2, number))]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [PRIMES, random.Random(1).sample(range(1000), 50), random.Random(2).choices((0, 1), k=12), [0] * 30 + [7, 0, 0]],
+    ids=["primes", "random", "coin tosses", "one exception"],
+)
+def test_a_table_without_a_formula_is_not_found(answers):
+    found = find_formula(list(enumerate(answers, 1)), 1, minutes=0.01)
+    assert found.formula is None and found.sentences[0].startswith("Not found")
+
+
+def test_a_fit_to_few_bits_could_be_chance():
+    found = find_formula([(a, a % 2) for a in range(10, 20)], 1)
+    assert found.formula is None and "a % 2 gives every row, but that could be chance" in found.sentences[0]
+    assert find_formula([(a, a % 2) for a in range(10, 60)], 1).formula == "a % 2"
+
+
+def test_an_if_does_not_excuse_a_slip():
+    formula = ("if", ("==", "a", 17), 5, ("*", "a", "a"))
+    problems = [(a,) for a in range(200)]
+    assert not is_beyond_chance(formula, problems, [evaluate(formula, problem) for problem in problems])
+
+
+def test_a_problem_with_two_answers_is_named():
+    assert "a = 1, b = 2 has two different answers" in find_formula([(1, 2, 3), (1, 2, 4)], 2).sentences[0]
+
+
+@pytest.mark.parametrize(
+    "arguments", [([], 1), ([(1, 2)], 2), ([(1, 2)], 0), ([(1, 2), (1, 2, 3)], 1), ([(1, 2)], 1, 0), ([(1, 2.5)], 1)]
+)
+def test_bad_input_is_refused(arguments):
+    with pytest.raises(InputError):
+        find_formula(*arguments)
+
+
+def read(node, problem):
+    """The value of a parsed text, by Python's own operators."""
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.Name(name):
+            return problem["abc".index(name)]
+        case ast.UnaryOp(ast.USub(), operand):
+            return -read(operand, problem)
+        case ast.Call(ast.Name(name), arguments):
+            return {"abs": abs, "min": min, "max": max, "gcd": math.gcd}[name](*[read(x, problem) for x in arguments])
+    name = {"Mult": "mul"}.get(type(node.op).__name__, type(node.op).__name__.lower())
+    return getattr(operator, name)(read(node.left, problem), read(node.right, problem))
+
+
+def test_python_reads_the_text_as_the_formula():
+    rng = random.Random(0)
+    for _ in range(3000):
+        formula, problem = random_formula(rng, rng.randint(1, 6), 3), rng.sample(range(-500, 500), 3)
+        if (value := evaluate(formula, problem)) is not None:
+            assert read(ast.parse(text(formula), mode="eval").body, problem) == value, formula
+
+
+@pytest.mark.parametrize("step", [*BINARY, Step("abs"), Step("**")], ids=str)
+def test_a_step_is_exact_and_undoing_it_loses_no_unknown(step):
+    rng = random.Random(0)
+    for _ in range(400):
+        unknown, sibling = (rng.randint(-limit, limit) for limit in rng.choices((9, 300, 2**40, 2**61, 10**30), k=2))
+        sibling = rng.randint(2, 5) if step.operation == "**" else sibling
+        if (result := evaluate(step.formula("a", "b"), (unknown, sibling))) is None:
+            continue
+        assert step.run(narrowed([unknown]), narrowed([sibling])).tolist() == [result]
+        modulus = rng.choice((0, 0, 12, 10**20))
+        low, high = (result + 3 * modulus + sign * rng.choice((0, 0, 4)) for sign in (-1, 1))
+        pieces = [[part[0] for part in piece] for piece in step.undo((low, high, modulus), narrowed([sibling]), 10**99)]
+        assert any((unknown - low) % m <= high - low if m else low <= unknown <= high for low, high, m in pieces)

@@ -94,7 +94,10 @@ class Agenda:
                 )
         for step in (step for step, leaves in steps if leaves is bank.operands):
             self._add(
-                2_000, odds * _odds(step), operations, partial(self._join, goal, step, *[lambda: bank.singles] * 2)
+                2_000,
+                odds * _odds(step),
+                operations,
+                partial(self._join, goal, step, lambda: bank.singles, lambda: bank.singles),
             )
         return []
 

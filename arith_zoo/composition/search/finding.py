@@ -18,6 +18,7 @@ from arith_zoo.core.digits import MAX_DIGITS, to_text
 from arith_zoo.core.errors import excerpt, require
 
 MOST_OPERANDS = 8
+MOST_OPERAND_DIGITS = 2_000
 _MOST_SEARCHED = 48
 _MOST_AFTER_A_FIT = 2_000
 
@@ -42,19 +43,21 @@ class Found:
 def find_formula(rows: Sequence[Sequence[int]], operands: int, minutes: float = 1) -> Found:
     """The shortest formula found that gives every row, which is its operands and then one or more results.
 
-    The search takes under 1.5 GB of memory beside the rows.
+    The limits on digits, on the bank and on its indexes keep the search under 2 GB of memory beside the rows.
     """
     deadline = time.monotonic() + 60 * minutes
     require(0 < minutes < math.inf, "minutes", "a number above 0")
     require(1 <= operands <= MOST_OPERANDS, "the number of operands", f"from 1 to {MOST_OPERANDS}")
     require(len(rows) > 0 and len(rows[0]) > operands, "the examples", "rows of operands and then results")
     require(all(len(row) == len(rows[0]) for row in rows), "the rows", "all of one length")
-    limit = 10**MAX_DIGITS
+    operand_limit, result_limit = 10**MOST_OPERAND_DIGITS, 10**MAX_DIGITS
     table: dict[Problem, Problem] = {}
     for row in rows:
         require(all(isinstance(number, Integral) for number in row), "the examples", "whole numbers")
         numbers = tuple(map(int, row))
-        require(max(map(abs, numbers[:operands])) < limit, "an operand", f"of at most {MAX_DIGITS:,} digits")
+        longest = max(map(abs, numbers[:operands]))
+        require(longest < operand_limit, "an operand", f"of at most {MOST_OPERAND_DIGITS:,} digits")
+        require(max(map(abs, numbers)) < result_limit, "a result", f"of at most {MAX_DIGITS:,} digits")
         if table.setdefault(numbers[:operands], numbers[operands:]) != numbers[operands:]:
             return Found(None, 0, 0, (f"No formula exists: {_named(numbers[:operands])} has two different answers.",))
     searched, held_back = _split(table)
@@ -107,7 +110,7 @@ class _Search:
 
     def _find_best(self) -> list[Formula]:
         """Also gives the other formulas that fit the searched rows from then on."""
-        agenda = Agenda(self.bank, {row: self.answers[problem] for row, problem in enumerate(self.bank.problems)})
+        agenda = Agenda(self.bank, {row: self.answers[tuple(each)] for row, each in enumerate(self.bank.problems)})
         others: list[Formula] = []
         for formula in agenda:
             self.bank.check_time()
@@ -181,7 +184,8 @@ def _differ(one: int | None, other: int | None) -> bool:
 def _small_problems(problems: list[Problem]) -> list[Problem]:
     """Problems on which to compare formulas, smallest first. An operand is 0 or negative only if a row's is."""
     lowest = [min(column) for column in zip(*problems, strict=True)]
-    rng, small = random.Random(0), set()
+    rng = random.Random(0)
+    small: set[Problem] = set()
     for largest in (3, 10, 120, 1000):
         ranges = [range(-largest if low < 0 else min(low, 1), largest + 1) for low in lowest]
         small.update(product(*ranges) if math.prod(map(len, ranges)) < 250 else ())

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from string import ascii_lowercase as NAMES
+from string import ascii_lowercase
 from typing import Any
 
 from arith_zoo.core.digits import to_text
@@ -11,11 +11,13 @@ from arith_zoo.core.digits import to_text
 Formula = int | str | tuple[Any, ...]
 """A constant, an operand's name, or an operation and its arguments. An `if` has its condition first."""
 
+NAMES = ascii_lowercase
+
 _MEANINGS: dict[str, Callable[..., int]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
-    **{"<": operator.lt, "<=": operator.le, "==": operator.eq},
-    **{"**": operator.pow, "abs": abs, "min": min, "max": max, "gcd": math.gcd},
-}
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod,
+    "<": operator.lt, "<=": operator.le, "==": operator.eq,
+    "**": operator.pow, "abs": abs, "min": min, "max": max, "gcd": math.gcd,
+}  # fmt: skip
 _IF, _COMPARISON, _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(7)
 
 

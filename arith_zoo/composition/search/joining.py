@@ -137,8 +137,8 @@ class Join:
         """Undoing a sum leaves one value or one remainder on each row, so that several rows make a single key."""
         if self.step not in SUMS:
             return None
-        exact = [(row, *pieces[0]) for row, pieces in self.goal.wanted.items() if len(pieces) == 1]
-        exact = [(row, low, modulus or PRIME) for row, low, high, modulus in exact if low == high and modulus != 1][:8]
+        single = [(row, *pieces[0]) for row, pieces in self.goal.wanted.items() if len(pieces) == 1]
+        exact = [(row, low, modulus or PRIME) for row, low, high, modulus in single if low == high and modulus != 1][:8]
         if len(exact) < 3:
             return None
         moduli = {row: narrowed([modulus]) for row, _, modulus in exact}

@@ -1,0 +1,1 @@
+"""Programs wired together from frozen networks."""

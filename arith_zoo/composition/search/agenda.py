@@ -55,6 +55,9 @@ class Agenda:
             case ("if", ("<" | "<=", _, _), _, _):
                 # This may be an abs, min or max in disguise, with its corner in the wrong place between two rows.
                 later = max(soon, 400_000)
+            case ("+", _, _) if size(fit) > 4:
+                # A long polynomial comes at once, but its factors, as in (a - 18)*(b + 66), have to be searched for.
+                later = max(soon, 150_000)
         for operations, last_turn in enumerate(self.last_turns):
             is_rival = operations == size(fit) or operations == size(fit) + 1 < 4
             self.last_turns[operations] = min(last_turn, later if operations < size(fit) else soon if is_rival else -1)
@@ -89,16 +92,11 @@ class Agenda:
             for step, leaves in steps:
                 job = partial(self._join, goal, step, partial(bank.doubles, tier), partial(_same, leaves))
                 # Once a tier is built and indexed, a join is cheap, unless a modulus needs an index of its own.
-                self._add(
-                    work if has_modulus else max(work / odds, 1_000 * (1 + tier)), odds * _odds(step), operations, job
-                )
+                share = work if has_modulus else max(work / odds, 1_000 * (1 + tier))
+                self._add(share, odds * _odds(step), operations, job)
         for step in (step for step, leaves in steps if leaves is bank.operands):
-            self._add(
-                2_000,
-                odds * _odds(step),
-                operations,
-                partial(self._join, goal, step, lambda: bank.singles, lambda: bank.singles),
-            )
+            job = partial(self._join, goal, step, lambda: bank.singles, lambda: bank.singles)
+            self._add(2_000, odds * _odds(step), operations, job)
         return []
 
     def _add_tops(self, step: Step, leaves: Group, _: float) -> list[Formula]:

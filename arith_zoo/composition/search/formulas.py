@@ -117,5 +117,6 @@ def _sum(formula: Formula) -> str:
         terms.append((constant < 0, abs(constant)))
     terms.insert(0, terms.pop(next((place for place, (minus, _) in enumerate(terms) if not minus), 0)))
     (minus, first), *rest = terms
-    words = f"-{_written(first, _NEGATION)}" if minus else _written(first, _PRODUCT)
+    # A minus sign may go before a product's first factor, but not before a dividend, since division rounds down.
+    words = "-" * minus + _written(first, _NEGATION if minus and len(_factors(first)) == 1 else _PRODUCT)
     return words + "".join(f" {'-' if minus else '+'} {_written(term, _PRODUCT)}" for minus, term in rest)

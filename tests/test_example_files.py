@@ -9,15 +9,22 @@ import pytest
 from conftest import python
 
 from arith_zoo.discovery.example_file import read_examples
+from arith_zoo.discovery.sources import source_of
 
 
 @pytest.fixture
-def read(tmp_path):
-    def save_and_read(content, columns=None):
+def saved(tmp_path):
+    def save(content):
         (tmp_path / "examples").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_examples(tmp_path / "examples", columns)
+        return tmp_path / "examples"
 
-    return save_and_read
+    return save
+
+
+@pytest.fixture
+def read(saved):
+    """As `discover` reads a file."""
+    return lambda content, columns=None: source_of(saved(content), 10, 0, 0, columns)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +51,7 @@ def read(tmp_path):
     ],
 )
 def test_one_operand_in_any_form(read, content):
-    examples = read(content)
+    examples = read(content).examples
     assert (examples.operands, examples.answers) == (([27, 5],), ([82, 16],))
 
 
@@ -68,22 +75,22 @@ def test_one_operand_in_any_form(read, content):
     ],
 )
 def test_two_operands_in_any_form(read, content):
-    examples = read(content)
+    examples = read(content).examples
     assert (examples.operands, examples.answers) == (([12, 0], [34, 5]), ([408, 0],))
 
 
 @pytest.mark.parametrize("content", ["a,b,remainder,quotient\n17,5,2,3", "17/5=3 R 2"])
 def test_an_answer_may_have_two_parts(read, content):
-    examples = read(content)
-    assert examples.answers == ([3], [2]) and "a, b, quotient and remainder" in examples.reading
+    source = read(content)
+    assert source.examples.answers == ([3], [2]) and "a, b, quotient and remainder" in source.reading
 
 
 def test_lines_are_kept_and_the_reading_is_told(read):
     examples = read("# squares\n\n2 4\n3 9\n")
-    assert examples.lines == [3, 4] and "no header" in examples.reading and "a and answer" in examples.reading
+    assert examples.rows == [3, 4] and "no header" in examples.reading and "a and answer" in examples.reading
     assert "not read: 'note'" in read("a,note,answer\n1,hard,3").reading
     assert "as a, b and answer, from the columns 'x', 'y', 'z'" in read("x,y,z\n1,2,3").reading
-    assert (read("-2 7\n-1 7\n0 7").below_zero, read("-2 7\n-1 7\n0 7").lines) == (2, [3])
+    assert (read("-2 7\n-1 7\n0 7").below_zero, read("-2 7\n-1 7\n0 7").rows) == (2, [3])
 
 
 @pytest.mark.parametrize(
@@ -97,7 +104,7 @@ def test_lines_are_kept_and_the_reading_is_told(read):
     ],
 )
 def test_the_user_may_name_the_columns(read, content, columns):
-    examples = read(content, columns)
+    examples = read(content, columns).examples
     assert (examples.operands, examples.answers) == (([12], [34]), ([408],))
 
 
@@ -121,26 +128,26 @@ def test_binary_files_and_long_numbers_keep_every_digit(read, tmp_path):
     book = openpyxl.Workbook()
     book.active.append([7, str(number)])
     book.save(tmp_path / "w")
-    assert read_examples(tmp_path / "p").answers == read_examples(tmp_path / "w").answers == ([number],)
-    assert read(f"1 {'9' * 10_000}").answers == ([10**10_000 - 1],)
+    assert read_examples(tmp_path / "p").rows[0][1] == read_examples(tmp_path / "w").rows[0][1] == number
+    assert read(f"1 {'9' * 10_000}").examples.answers == ([10**10_000 - 1],)
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("1 2\n3 -4", "line 2: '-4' is negative"),
-        ("-1*2=3", "line 1: '-1' is negative"),
+        ("1 2\n3 -4", "line 2 has -4, and a scan has no negative numbers"),
+        ("-1*2=3", "line 1 has -1"),
         ("a,answer\n1,2\n3,4.5", "line 3: '4.5': a fraction"),
         ("1 1/2", "line 1: '1/2'"),
         ("1 1,234", "line 1: '1,234': a comma"),
         ("1 2\n1 2 3", "line 2: it gives a, b, answer"),
-        ("1 2 3 4", "two or three numbers"),
-        ("x\n1", "line 1: 'x' is not two or three numbers"),
-        ("a,b,c,answer\n1,2,3,6", "line 2: the column 'c' holds a number"),
-        ("a b c answer\n1 2 3 6", "line 2: the column 'c' holds a number"),
+        ("1 2 3 4", "it has 3 operands"),
+        ("x\n1", "line 1: 'x' is not 1 to 8 operands and an answer"),
+        ("a,b,c,answer\n1,2,3,6", "line 2 must be one or two operands"),
+        ("a b c answer\n1 2 3 6", "line 2 must be one or two operands"),
         ('{"a": 1, "c": 2, "answer": 3}', "the column 'c' holds a number"),
         ("a,,answer\n1,2,3", "the column 2 holds a number"),
-        ("w,x,y,z\n1,2,3,6", "The columns are 'w', 'x', 'y', 'z'; --columns"),
+        ("w,x,y,z\n1,2,3,6", "it has 3 operands. If some columns do not matter, --columns"),
         ("[[1, 2, 3, 6]]", "--columns"),
         ("a,a,answer\n1,2,3", "'a' is given twice"),
         ("a,b\n1,2", "The columns are 'a', 'b'"),
@@ -154,6 +161,64 @@ def test_what_is_no_example_is_refused_with_its_line(read, content, message):
     with pytest.raises(ValueError) as refusal:
         read(content)
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize("content", ["1 2\n3 -4", "-1 2", "1 2 3 4", "1, 2 = 3, 4, 5"])
+def test_what_a_scan_cannot_learn_is_pointed_to_compose(read, content):
+    with pytest.raises(ValueError, match=r"arith-zoo compose --examples=.*examples$"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("a,b,c,answer\n12,-34,7,-5", None),
+        ("answer;c;note;b;a\n-5;7;easy;\N{MINUS SIGN}34;12", None),
+        ("a,b,c,d\n12,-34,7,-5", None),
+        ("id,a,b,modulus,result\n1,12,-34,7,-5", None),
+        ("a b c answer\n12 -34 7 -5", None),
+        ("x,y,z,w\n12,-34,7,-5", None),
+        ("12,-34,7,-5", None),
+        ("12, -34, 7 = -5", None),
+        ('problem,answer\n"12, -34, 7",-5', None),
+        ("[[12, -34, 7, -5]]", None),
+        ('{"a": 12, "b": -34, "c": 7, "answer": -5}', None),
+        ("w,z,y,x,seed\n-5,7,-34,12,1", "a:x,b:y,c:z,answer:w"),
+        ("-5 12 -34 7", "a:2,b:3,c:4,answer:1"),
+    ],
+)
+def test_three_operands_of_either_sign(saved, content, columns):
+    given = read_examples(saved(content), columns)
+    assert (given.rows, given.operands) == ([(12, -34, 7, -5)], 3) and "a, b, c and answer" in given.reading
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("a,b,answer_2,answer_1\n3,-4,7,-1", None),
+        ("3, -4 = -1, 7", None),
+        ("3*\N{MINUS SIGN}4 = -1 R 7", None),
+        ("x,y,sum,difference\n3,-4,-1,7", "a:x,b:y,answer_1:sum,answer_2:difference"),
+    ],
+)
+def test_several_results(saved, content, columns):
+    given = read_examples(saved(content), columns)
+    assert (given.rows, given.operands) == ([(3, -4, -1, 7)], 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "message"),
+    [
+        ("a,b,difference,sum\n3,4,-1,7", None, "'difference' holds a number"),
+        ("x,y,difference,sum\n3,4,-1,7", None, "--columns"),
+        ("a,b,answer,digits\n3,4,7,1", None, "'digits' holds a number"),
+        ("x,y,z\n1,2,3", "a:x,c:y,answer:z", "examples need the columns"),
+        ("1 2 3 4 5 6 7 8 9 10", None, "1 to 8 operands"),
+    ],
+)
+def test_no_column_is_guessed_to_be_an_operand(saved, content, columns, message):
+    with pytest.raises(ValueError, match=message):
+        read_examples(saved(content), columns)
 
 
 def test_reading_examples_needs_no_keras():

@@ -35,14 +35,16 @@ class Dataset:
 
     @classmethod
     def of(cls, given: Examples, base: int, digits: int, noise: float, *, is_from_function: bool) -> "Dataset":
-        dataset = cls(_by_majority(given), base, digits or LONGEST_IN_TRAINING, noise, is_from_function)
-        usable = len({dataset.examples.problems[index] for split in SPLITS for index in dataset.indices(split)})
-        if usable < FEWEST_PROBLEMS or not all(len(dataset.indices(split)) for split in SPLITS):
-            raise InputError(
-                f"too few examples: there are {usable:,} different problems of up to {dataset.longest} digits, and at"
+        return cls(_by_majority(given), base, digits or LONGEST_IN_TRAINING, noise, is_from_function)
+
+    def require_enough(self, advice: str) -> None:
+        usable = len({self.examples.problems[index] for split in SPLITS for index in self.indices(split)})
+        if usable < FEWEST_PROBLEMS or not all(len(self.indices(split)) for split in SPLITS):
+            cause = (
+                f"too few examples: there are {usable:,} different problems of up to {self.longest} digits, and at"
                 f" least {FEWEST_PROBLEMS} are needed, since a fifth are held out. A few thousand serve better"
             )
-        return dataset
+            raise InputError(f"{cause}. {advice}" if advice else cause)
 
     def with_more(self, more: Examples) -> "Dataset":
         return replace(self, examples=_by_majority(self.examples + more))

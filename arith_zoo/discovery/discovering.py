@@ -109,6 +109,7 @@ def run(
     source = source_of(given, recipe.base, recipe.digits, recipe.seed, columns)
     log.info("%s", source.reading)
     dataset = Dataset.of(source.examples, recipe.base, recipe.digits, float(noise), is_from_function=bool(source.asker))
+    dataset.require_enough(source.advice)
     if wiring := recipe.given_wiring:
         _require_same_operands(
             Scan(wiring, recipe.base, recipe.answer_base, len(dataset.examples.answers)), dataset.examples

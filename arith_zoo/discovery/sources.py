@@ -1,21 +1,17 @@
-"""A user's examples, from a file, a sequence of rows or a function."""
+"""A user's examples, from a file, a sequence of rows or a function, within the limits of a scan."""
 
 import os
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.discovery.asking import FIRST_ASKED, Asker, Function
-from arith_zoo.discovery.example_file import Roles, is_below_zero, read_examples
+from arith_zoo.discovery.example_file import FileOrRows, GivenExamples, Roles, read_examples
 from arith_zoo.discovery.formulas import TypedFunction
-from arith_zoo.discovery.values import TOO_LARGE, parts_of, whole_number
 from arith_zoo.models.scan.learn.examples import Examples
 
-Row = Sequence[int | Sequence[int]]
-Given = str | os.PathLike[str] | Iterable[Row] | Function
+Given = FileOrRows | Function
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,8 @@ class DataSource:
     below_zero: int = 0
     """How many rows of a sequence were left out for their negative index."""
     asker: Asker | None = None
+    advice: str = ""
+    """What else to try with a file or rows, if they are too few or nothing is found."""
 
     @property
     def dropped(self) -> dict[str, int]:
@@ -40,58 +38,39 @@ class DataSource:
 
 
 def source_of(given: Given, base: int, digits: int, seed: int, columns: Roles = None) -> DataSource:
-    if isinstance(given, (str, os.PathLike)):
-        file = read_examples(os.fspath(given), columns)
-        return DataSource(Examples(file.operands, file.answers), file.lines, file.reading, file.below_zero)
-    if columns is not None:
-        raise InputError("columns says how to read a file, and none is given")
-    if callable(given):
-        asker = Asker(given, base, digits, seed)
-        examples = asker.sample(FIRST_ASKED)
-        name = f"the formula {given.text}" if isinstance(given, TypedFunction) else "the function"
-        reading = f"Asked {name} for {FIRST_ASKED:,} examples of up to {asker.digits} digits in base {base}."
-        return DataSource(examples, range(1, len(examples) + 1), reading, asker=asker)
-    return _of_rows(given)
-
-
-def _of_rows(given: Iterable[Row]) -> DataSource:
-    if not isinstance(given, Iterable):
+    if isinstance(given, (os.PathLike, Iterable)) or columns is not None:
+        return _for_a_scan(read_examples(given, columns))  # type: ignore[arg-type]
+    if not callable(given):
         raise InputError(f"examples are a file's name, a sequence of rows or a function; got {excerpt(given)}")
-    rows, forms = {}, set()
-    for place, row in enumerate(given, start=1):
-        operands, answer = _read_row(place, row)
-        forms.add((len(operands), len(answer)))
-        if len(forms) > 1 or len(answer) not in (1, 2):
-            raise InputError(f"row {place} must have the form of the rows before it, and an answer of 1 or 2 parts")
-        if is_below_zero(operands):
-            continue
-        rows[place] = (*operands, *answer)
-        if outside := [number for number in rows[place] if not 0 <= number < TOO_LARGE]:
-            raise _not_an_example(place, outside[0])
-    if not rows:
-        raise InputError("there are no examples")
-    parts = "the answer" if len(answer) == 1 else "an answer in two parts"
-    reading = f"Read {len(rows):,} rows, each as {', '.join('ab'[: len(operands)])} and {parts}."
-    return DataSource(Examples.of_rows(rows.values(), len(operands)), list(rows), reading, place - len(rows))
+    asker = Asker(given, base, digits, seed)
+    examples = asker.sample(FIRST_ASKED)
+    name = f"the formula {given.text}" if isinstance(given, TypedFunction) else "the function"
+    reading = f"Asked {name} for {FIRST_ASKED:,} examples of up to {asker.digits} digits in base {base}."
+    return DataSource(examples, range(1, len(examples) + 1), reading, asker=asker)
 
 
-def _read_row(place: int, row: Row) -> tuple[list[int], list[int]]:
-    """The operands, and the parts of the answer."""
-    if not isinstance(row, (tuple, list, np.ndarray)) or len(row) not in (2, 3):
-        forms = "as in (3, 4, 12). An answer of two parts is a pair, as in (17, 5, (3, 2))"
-        raise InputError(f"row {place} must be one or two operands and then the answer, {forms}")
-    numbers = []
-    for value in [*row[:-1], *parts_of(row[-1])]:
-        try:
-            number = whole_number(value)
-        except InputError as error:
-            raise InputError(f"row {place} has {error}") from None
-        if number is None:
-            raise _not_an_example(place, value)
-        numbers.append(number)
-    return numbers[: len(row) - 1], numbers[len(row) - 1 :]
+def advice_to_compose(file: str | None) -> str:
+    """A sentence on what to try with examples that a discovery cannot use. `file` is None for rows."""
+    call = (
+        "arith_zoo.compose(examples=rows, ...)" if file is None else f"arith-zoo compose --examples={shlex.quote(file)}"
+    )
+    return f"To look for a formula that gives these examples, use {call}"
 
 
-def _not_an_example(place: int, value: object) -> InputError:
-    limits = f"whole numbers from 0 up, of at most {MAX_DIGITS:,} digits"
-    return InputError(f"row {place} has {excerpt(value)}, and examples are {limits}")
+def _for_a_scan(given: GivenExamples) -> DataSource:
+    """A scan reads one or two operands, writes one or two numbers, and knows no sign."""
+    advice = advice_to_compose(given.file)
+    if given.operands > 2:
+        rule = "must be one or two operands and then the answer"
+        choosing = " If some columns do not matter, --columns names the others." if given.file else ""
+        raise InputError(f"{given.where(0)} {rule}, and it has {given.operands} operands.{choosing} {advice}")
+    if len(given.rows[0]) - given.operands > 2:
+        raise InputError(f"{given.where(0)} must have an answer of 1 or 2 parts. {advice}")
+    # The terms of a sequence may start at a negative index. Those few are left out, so that the rest can serve.
+    kept = [index for index, row in enumerate(given.rows) if given.operands > 1 or row[0] >= 0]
+    for index in kept or [0]:
+        if (least := min(given.rows[index])) < 0:
+            raise InputError(f"{given.where(index)} has {excerpt(least)}, and a scan has no negative numbers. {advice}")
+    examples = Examples.of_rows((given.rows[index] for index in kept), given.operands)
+    places = [given.places[index] for index in kept]
+    return DataSource(examples, places, given.reading, len(given.rows) - len(kept), advice=advice)

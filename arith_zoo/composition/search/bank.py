@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arith_zoo.composition.search.formulas import NAMES, Formula
+from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula
 from arith_zoo.composition.search.steps import BINARY, Step, narrowed
 from arith_zoo.core.digits import Array
 
@@ -98,8 +98,8 @@ def fingerprint(columns: Iterable[Array]) -> Array:
 class Bank:
     """The groups for one set of problems. Work on them raises TimeoutError once `deadline` has passed."""
 
-    def __init__(self, problems: Sequence[Sequence[int]]) -> None:
-        self.problems, self.deadline = problems, float("inf")
+    def __init__(self, problems: Sequence[Sequence[int]], bricks: Sequence[BrickLaw] = ()) -> None:
+        self.problems, self.bricks, self.deadline = problems, bricks, float("inf")
         bits = max(abs(operand).bit_length() for problem in problems for operand in problem)
         self.far = 1 << (10 * bits + 64)
         self.chunk = max(1, int(100_000 / (1 + bits / 200) ** 2))
@@ -150,7 +150,7 @@ class Bank:
     @cached_property
     def singles(self) -> Group:
         """The formulas of one operation."""
-        group = self._grown(self.operands, range(5), [self.operands])
+        group = self.grown(self.operands, range(5), [self.operands])
         table = []
         for row in range(len(self.problems)):
             self.check_time()
@@ -162,10 +162,10 @@ class Bank:
         """The formulas of two operations: in tier 0 with the plainest constants, and in tier 2 with two large ones."""
         while len(self._doubles) <= tier:
             rarities = (range(2), range(2, 3), range(3, 5))[len(self._doubles)]
-            self._doubles.append(self._grown(self.singles, rarities, [self.operands, self.singles, *self._doubles]))
+            self._doubles.append(self.grown(self.singles, rarities, [self.operands, self.singles, *self._doubles]))
         return self._doubles[tier]
 
-    def _grown(self, unknowns: Group, rarities: range, earlier: list[Group]) -> Group:
+    def grown(self, unknowns: Group, rarities: range, earlier: list[Group]) -> Group:
         """Each unknown under each step with a leaf, less those whose values an earlier formula has."""
         everyone = np.arange(len(unknowns))
         table = np.array([_clipped(unknowns.values(row, everyone)) for row in range(len(self.problems))])

@@ -12,7 +12,7 @@ from numbers import Integral
 from arith_zoo.composition.search.agenda import Agenda
 from arith_zoo.composition.search.bank import Bank
 from arith_zoo.composition.search.chance import bits, is_beyond_chance
-from arith_zoo.composition.search.formulas import NAMES, Formula, constants, evaluate, size, text
+from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula, constants, evaluate, size, text
 from arith_zoo.composition.search.polynomials import gathered
 from arith_zoo.core.digits import MAX_DIGITS, to_text
 from arith_zoo.core.errors import excerpt, require
@@ -40,7 +40,9 @@ class Found:
     """Whether the clock ended the search. If not, the same rows always give the same finding."""
 
 
-def find_formula(rows: Sequence[Sequence[int]], operands: int, minutes: float = 1) -> Found:
+def find_formula(
+    rows: Sequence[Sequence[int]], operands: int, minutes: float = 1, bricks: Sequence[BrickLaw] = ()
+) -> Found:
     """The shortest formula found that gives every row, which is its operands and then one or more results.
 
     The limits on digits, on the bank and on its indexes keep the search under 2 GB of memory beside the rows.
@@ -59,10 +61,12 @@ def find_formula(rows: Sequence[Sequence[int]], operands: int, minutes: float = 
         require(longest < operand_limit, "an operand", f"of at most {MOST_OPERAND_DIGITS:,} digits")
         require(max(map(abs, numbers)) < result_limit, "a result", f"of at most {MAX_DIGITS:,} digits")
         if table.setdefault(numbers[:operands], numbers[operands:]) != numbers[operands:]:
-            return Found(None, 0, 0, (f"No formula exists: {_named(numbers[:operands])} has two different answers.",))
+            return Found(
+                None, 0, 0, (f"No formula exists: {problem_text(numbers[:operands])} has two different answers.",)
+            )
     searched, held_back = _split(table)
     counts = len(searched), len(held_back)
-    bank, searches = Bank(searched), []
+    bank, searches = Bank(searched, bricks), []
     results = len(rows[0]) - operands
     for result in range(results):
         # Time that one result leaves is passed on, and each later one keeps a small share.
@@ -193,7 +197,7 @@ def _small_problems(problems: list[Problem]) -> list[Problem]:
     return sorted(small, key=lambda problem: (sum(map(abs, problem)), problem))
 
 
-def _named(problem: Problem) -> str:
+def problem_text(problem: Problem) -> str:
     return ", ".join(f"{name} = {excerpt(operand)}" for name, operand in zip(NAMES, problem, strict=False))
 
 
@@ -211,7 +215,7 @@ def _found(searches: list[_Search], searched: int, held_back: int) -> Found:
             other, problem = search.rival
             rival = ", ".join(map(text, [*best[:result], other, *best[result + 1 :]]))
             first, second = (to_text(evaluate(each, problem) or 0) for each in (best[result], other))
-            sentences.append(f"So does {rival}, but for {_named(problem)} it gives {second} in place of {first}.")
+            sentences.append(f"So does {rival}, but for {problem_text(problem)} it gives {second} in place of {first}.")
             sentences.append("Add that problem to the examples to tell them apart.")
             return Found(formula, searched, held_back, tuple(sentences), rival, problem, timed_out)
     return Found(formula, searched, held_back, tuple(sentences), timed_out=timed_out)

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
 
@@ -21,11 +22,20 @@ _MEANINGS: dict[str, Callable[..., int]] = {
 _IF, _COMPARISON, _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(7)
 
 
+@dataclass(frozen=True)
+class BrickLaw:
+    """A user's brick as a further operation. Its `law` raises ArithmeticError outside the brick's domain."""
+
+    name: str
+    operands: int
+    law: Callable[..., int]
+
+
 def evaluate(formula: Formula, problem: Sequence[int]) -> int | None:
-    """The formula's value, or None if it divides by zero."""
+    """The formula's value, or None if it divides by zero or leaves a brick's domain."""
     try:
         return _value(formula, problem)
-    except ZeroDivisionError:
+    except ArithmeticError:
         return None
 
 
@@ -36,7 +46,8 @@ def _value(formula: Formula, problem: Sequence[int]) -> int:
         return problem[NAMES.index(formula)]
     if formula[0] == "if":
         return _value(formula[2] if _value(formula[1], problem) else formula[3], problem)
-    return _MEANINGS[formula[0]](*[_value(argument, problem) for argument in formula[1:]])
+    meaning = formula[0].law if isinstance(formula[0], BrickLaw) else _MEANINGS[formula[0]]
+    return meaning(*[_value(argument, problem) for argument in formula[1:]])
 
 
 def size(formula: Formula) -> int:
@@ -64,7 +75,7 @@ def _written(formula: Formula, place: int) -> str:
             words, binding = formula, _ATOM
         case ("if", condition, then, otherwise):
             words, binding = f"{text(then)} if {text(condition)} else {text(otherwise)}", _IF
-        case ("abs" | "min" | "max" | "gcd" as name, *arguments):
+        case (BrickLaw(name) | ("abs" | "min" | "max" | "gcd" as name), *arguments):
             words, binding = f"{name}({', '.join(map(text, arguments))})", _ATOM
         case ("**", base, exponent):
             words, binding = f"{_written(base, _ATOM)}**{exponent}", _POWER

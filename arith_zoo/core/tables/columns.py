@@ -11,6 +11,8 @@ from arith_zoo.core.tables.cells import CellValue, plain_name, without_first_ind
 from arith_zoo.core.tables.containers import FileTable
 
 ROLES = ("problem", "a", "op", "b", "answer", "remainder", "prediction")
+_FURTHER_ROLE = re.compile("[c-z]|answer_[1-9][0-9]?")
+"""The operands after a and b, and the parts of an answer that has several."""
 NO_COLUMN = "none"
 """In `--columns=answer:none`, says that the file has no key."""
 REQUEST_ID = "custom_id"
@@ -71,7 +73,8 @@ def parse_roles(text: str | Mapping[str, str | int] | None) -> dict[str, str]:
         pairs = [(role, str(name) if type(name) is int else name) for role, name in (text or {}).items()]
     roles = [role for role, _ in pairs]
     for role, name in pairs:
-        look_up("role", role, dict.fromkeys(ROLES))
+        if not _FURTHER_ROLE.fullmatch(str(role)):
+            look_up("role", role, dict.fromkeys(ROLES))
         if not (isinstance(name, str) and name.strip()) or roles.count(role) > 1:
             raise InputError(f"columns gives each role one name, as in problem:question,prediction:reply; see {role}")
     if "problem" in roles and {"a", "b"} & set(roles):

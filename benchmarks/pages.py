@@ -1,4 +1,8 @@
-"""How long a reader of the playground waits."""
+"""How long a reader of the playground waits.
+
+A page is timed from the request until its board is drawn, with every step taken. A step is timed from the click until
+it is painted, as the median of 31 steps in the middle of the work.
+"""
 
 import statistics
 import tempfile

@@ -1,4 +1,7 @@
-"""Memory and start-up, each in a process of its own."""
+"""Memory and start-up, each in a process of its own.
+
+The rows on files, export, Ctrl-C and memory are single runs, each in a fresh process.
+"""
 
 import random
 import re

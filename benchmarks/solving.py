@@ -1,4 +1,9 @@
-"""How fast the published networks answer. Each baseline's answers are compared with the fast path's."""
+"""How fast the published networks answer. Each baseline's answers are compared with the fast path's.
+
+A time is the median of five warm runs, or of three for the longest product and the grids. A grid's baseline calls the
+network at every step, instead of looking its outputs up in a table. Each timed problem is new, but only the first after
+loading pays for filling the table.
+"""
 
 import itertools
 import time

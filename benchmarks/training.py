@@ -1,4 +1,12 @@
-"""How fast `mul7` trains, beside plain `fit` over `sample_from_datasets`."""
+"""How fast `mul7` trains, beside plain `fit` over `sample_from_datasets`.
+
+The baseline has Keras's defaults. We draw one-byte boards with NumPy, make them one-hot on the device, and compile
+twenty updates a call with XLA.
+
+The time to 2% is one run of each, measured on validation pairs, with our recipe cut to 140 epochs. Its baseline has the
+paper's softmax, constant rate and active learning, and is stopped after three times as long as ours took. The oneDNN
+rows are the median of three runs.
+"""
 
 import math
 import os

@@ -135,10 +135,10 @@ def speed() -> str:
     rows = []
     for name in _BENCHMARKS.split():
         record = results.read(f"speed/{name}")
-        for row in record["rows"]:
-            cores = record["hardware"].rpartition(", ")[2]
-            rows.append([row["work"], row["ours"], row["baseline"], row["result"], f"`{name}`, {cores}"])
-    return markdown_table(["Work", "Ours", "Baseline", "Ratio", "Benchmark"], rows)
+        label = f"`{name}`, {record['hardware'].rpartition(', ')[2]}"
+        for index, row in enumerate(record["rows"]):
+            rows.append(["" if index else label, row["work"], row["ours"], row["baseline"], row["result"]])
+    return markdown_table(["Benchmark", "Work", "Ours", "Baseline", "Ratio"], rows)
 
 
 _TABLES: dict[str, Callable[[], str]] = {

@@ -1,4 +1,8 @@
-"""The four written methods, each laid out so that a cell needs only its neighbours."""
+"""The four written methods, each laid out so that a cell needs only its neighbours.
+
+For operands of m and n digits, a sum or a difference takes one row, a product n + 1 rows of m + 2 cells, and a
+division 19 m + 1 rows of n + 3. The limits on length only bound time and memory.
+"""
 
 from dataclasses import replace
 from functools import cache

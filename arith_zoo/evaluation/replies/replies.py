@@ -1,6 +1,9 @@
 """The answer in a model's reply, and the reply's class. The manual prints the rule.
 
 A reply is read without its right answer. That is used only afterwards, to turn a possible misreading into doubt.
+
+The rule is our own because `math-verify` 0.9 fails on the longest integers that we take, reads `3 R 2` as 2, and
+accepts a reply that offers two answers.
 """
 
 import json

@@ -3,6 +3,9 @@
 Each step learns which of the filled cells its slots attend to, and which kind of step it is. One small network sees the
 slots' digits and the kind, and says what to write. Nothing tells it which cells a step reads, or which steps are alike.
 Both choices depend on the step alone, so they multiply out into a first layer with a few units for each step.
+
+This matters most for division. To tell 791 ÷ 88 from 792 ÷ 88, a network must weigh five digits to one part in a
+thousand, and without attention it has to learn that anew at each place.
 """
 
 import keras

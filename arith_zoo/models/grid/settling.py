@@ -1,4 +1,8 @@
-"""The loop: apply the rule until the board stops changing. It is the same for every operation, and knows none."""
+"""The loop: apply the rule until the board stops changing. It is the same for every operation, and knows none.
+
+It is never told which cell to write, and a blank output leaves a cell unchanged. It skips cells whose inputs have not
+changed, which gives the same boards as convolving the whole board.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable

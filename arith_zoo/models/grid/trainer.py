@@ -1,4 +1,12 @@
-"""How a rule is learned: from windows, with pruning, or from whole boards if the network is not local."""
+"""How a rule is learned: from windows, with pruning, or from whole boards if the network is not local.
+
+The usual rule is a 3 x 3 convolution followed by two 1 x 1 convolutions. A training example is a window of a worked
+board, in which some written cells may be blanked, so that the rule learns to wait for a late neighbour. Active learning
+favours the kinds of cell that the rule gets wrong.
+
+Pruning keeps the certificate within reach. A plain group lasso is not enough for that: it keeps inputs that only repeat
+others, and the certificate then fails.
+"""
 
 import logging
 from collections.abc import Callable

@@ -1,4 +1,10 @@
-"""The improved Neural GPU (Freivalds and Liepins): a convolutional GRU on a tape, for as many steps as it has cells."""
+"""The improved Neural GPU (Freivalds and Liepins): a convolutional GRU on a tape, for as many steps as it has cells.
+
+From the paper come the diagonal gates, hard nonlinearities with a cost on saturation, dropout and Adamax. Unlike it, we
+clip the whole gradient, add no noise to it, and run a short problem for as many steps as the longest in its training
+bin. For sums, a cell holds a digit of both operands, as in Price et al., "Extensions and Limitations of the Neural
+GPU". For products, b follows a on the tape.
+"""
 
 from itertools import count
 

@@ -2,6 +2,10 @@
 
 There is a row for each digit of b, from its highest. A row is a pass over a from the ones, as wide as a and b together.
 The cell reads the row's digit of b, a's digit, and the row before one column lower. The last row is the answer.
+
+The cell is a GRU between two dense layers, and hands its digits' probabilities to the next row. It trains on operands
+of up to 5 uniformly drawn digits, and a fifth of its problems have a one-digit b. Its learning rate was the better of
+two short trials on validation pairs.
 """
 
 import random

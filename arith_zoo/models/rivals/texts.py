@@ -1,4 +1,10 @@
-"""What a decoder reads and writes: tokens, with every number ones first, and the positions that go with them."""
+"""What a decoder reads and writes: tokens, with every number ones first, and the positions that go with them.
+
+With position coupling, all digits of one place share a position. We also give the plus sign the position just past the
+operands' highest digit. In a scratchpad, a token's positions are its place, its line and its field in the line. They
+follow from the text so far, and so give no hint about the answer. Decoding is greedy, and a text that never ends, or
+whose answer is not all digits, gives `None`.
+"""
 
 import re
 from abc import ABC, abstractmethod

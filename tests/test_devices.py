@@ -34,6 +34,7 @@ assert arith_zoo.load("long.multiply").solve([7**1200], [3**2200]) == [7**1200 *
 tiny = {"epochs": 2, "epoch_examples": 512, "hidden_units": 4, "test_pairs": 2, "long_tests": False}
 assert arith_zoo.train("grid.add", out="grid", **tiny).rollout([1], [2]).activations()
 
+del sys.modules["tensorflow"]  # The image layer in a brick takes even None there for an imported module.
 nines, circuit = np.full((1, 7), 9.0), arith_zoo.load("circuit.multiply").model
 assert np.asarray(circuit([nines, nines])).tolist() == circuit.predict([nines, nines]).tolist() == [9999999**2]
 assert np.asarray(arith_zoo.load("brick.add").model(np.array([[123456789.0, 1]]))).tolist() == [[123456790]]
@@ -44,6 +45,7 @@ assert brick.evaluate(rows, np.array([[123456788.0]]), verbose=0) == 0
 with precision(float64=True):
     circuit = keras.models.load_model(arith_zoo.path("circuit.multiply"))
     assert np.asarray(circuit([nines, nines])).tolist() == [9999999**2]
+assert sys.modules.setdefault("tensorflow", None) is None
 
 assert main(sys.argv[1:]) == 0
 assert main(["train", "--recipe=add7.active", "--publish"]) == 1

@@ -1,24 +1,15 @@
 """The wiring: the order of a scan's passes, and where digits go in and come out. It knows no arithmetic.
 
-A wiring is plain data. NumPy (`passes.py`), TensorFlow (`endpoint.py`), the playground and Lean each interpret it.
+A wiring is what a user chooses and a run stores. `Scan.plan` resolves it once, for everything that runs a scan.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
-from typing import Protocol, Self, TypeVar
 
 from arith_zoo.core.digits import digit_text, require_base
 from arith_zoo.core.errors import require
-
-
-class _Number(Protocol):
-    def __add__(self, other: Self | int, /) -> Self: ...
-    def __mul__(self, other: int, /) -> Self: ...
-    def __floordiv__(self, other: int, /) -> Self: ...
-
-
-Length = TypeVar("Length", bound=_Number)
-"""A number of digits: an integer, a tensor or a formula."""
+from arith_zoo.models.scan.spec.plan import AnswerPart, Extent, Feed, Length, Plan
 
 PLACES_READ = {
     -2: "two columns to the right",
@@ -177,19 +168,65 @@ class Scan:
             require(self.parts == 2, "the answer", "a quotient and a remainder, for a wiring with trials")
             require(self.base == self.answer_base, "answer_base", "the same as base, for a wiring with trials")
 
+    @cached_property
+    def plan(self) -> Plan:
+        wiring = self.wiring
+        row, x, y = self._feeds()
+        columns, extra_columns = self._columns()
+        return Plan(
+            operands=wiring.operands,
+            row=row,
+            x=x,
+            y=y,
+            marks=tuple(reversed(range(self.base, self.base + wiring.end_marks))),
+            shifts=wiring.shifts or (0,),
+            passes_a_row=self.base if wiring.trials else 1,
+            row_operand=wiring.rows,
+            digits_a_row=wiring.digits_a_row,
+            brought_down=wiring.digits_a_row if wiring.trials else 0,
+            cell_step=-1 if wiring.from_top else 1,
+            row_step=-1 if wiring.rows_from_top else 1,
+            rows=Extent(wiring.rows, over=wiring.digits_a_row) if wiring.has_many_rows else None,
+            columns=columns,
+            extra_columns=extra_columns + wiring.spare + wiring.end_marks,
+            parts=self._answer_parts(),
+        )
+
+    def _feeds(self) -> tuple[Feed, Feed, Feed]:
+        wiring = self.wiring
+        if wiring.digit_at_ones:
+            return Feed.ZERO, Feed.ROW_DIGIT_AT_ONES, Feed.BEFORE
+        if wiring.columns == "ab":
+            return Feed.ZERO, Feed.A, Feed.B
+        row = Feed.TRIAL if wiring.trials else Feed.ROW_DIGIT if wiring.rows else Feed.ZERO
+        return row, Feed(wiring.columns), Feed.BEFORE if wiring.has_many_rows else Feed.ZERO
+
+    def _columns(self) -> tuple[tuple[Extent, ...], int]:
+        """The columns that grow with the operands, and how many more they always need."""
+        wiring = self.wiring
+        if wiring.digit_at_ones:
+            return (Extent(wiring.rows, self.growth, GROWTH_DIGITS),), 0
+        # The earlier rows have a digit each, and every digit brought down needs a column.
+        of = {"ab": "longer", "earlier": wiring.rows}.get(wiring.columns, wiring.columns)
+        columns = Extent(of, over=wiring.digits_a_row)
+        if wiring.has_many_rows and not wiring.trials:
+            return (columns, Extent(wiring.rows)), 0
+        return (columns,), wiring.digits_a_row - 1
+
+    def _answer_parts(self) -> tuple[AnswerPart, ...]:
+        if self.wiring.trials:
+            return AnswerPart(in_kept_trials=True), AnswerPart()
+        marks = self.wiring.end_marks
+        return (AnswerPart(start=marks), AnswerPart(stop=marks)) if self.parts == 2 else (AnswerPart(),)
+
     @property
     def inputs(self) -> tuple[str | None, str, str | None]:
         """The names of the row's digit, x and y. None stands for one that the cell does not read, which is always 0."""
-        wiring = self.wiring
-        if wiring.digit_at_ones:
-            return None, wiring.rows, "before"
-        if wiring.trials:
-            return "trial", wiring.columns, "before"
-        if wiring.reads_earlier_rows:
-            return wiring.rows, wiring.columns, "before"
-        row = "row" if wiring.rows == wiring.columns else wiring.rows
-        y = "before" if wiring.has_many_rows else wiring.columns[1:]
-        return row or None, wiring.columns[0], y or None
+        plan = self.plan
+        row_digit = "row" if plan.row_operand == plan.x else plan.row_operand
+        names = {Feed.ZERO: "", Feed.ROW_DIGIT: row_digit, Feed.ROW_DIGIT_AT_ONES: row_digit}
+        row, x, y = (names.get(feed, feed.value) for feed in (plan.row, plan.x, plan.y))
+        return row or None, x, y or None
 
     @property
     def sizes(self) -> tuple[int, int, int]:
@@ -209,24 +246,10 @@ class Scan:
         return next(digits for digits in count(1) if self.answer_base**digits >= self.base**GROWTH_DIGITS)
 
     def row_count(self, a_length: Length, b_length: Length) -> Length | int:
-        if not self.wiring.has_many_rows:
-            return 1
-        length, taken = a_length if self.wiring.rows == "a" else b_length, self.wiring.digits_a_row
-        return (length + (taken - 1)) // taken
+        return self.plan.row_count(a_length, b_length)
 
     def width(self, a_length: Length, b_length: Length, longer: Length) -> Length:
-        """The number of cells in a pass, end marks included. `longer` is the greater of the two lengths."""
-        wiring = self.wiring
-        # The earlier rows have a digit each, and every digit brought down needs a column.
-        earlier = (a_length + (wiring.digits_a_row - 1)) // wiring.digits_a_row + (wiring.digits_a_row - 1)
-        length = {"a": a_length, "b": b_length, "ab": longer, "earlier": earlier}
-        if wiring.digit_at_ones:
-            digits = (length[wiring.rows] * self.growth + (GROWTH_DIGITS - 1)) // GROWTH_DIGITS
-        elif wiring.has_many_rows and not wiring.trials:
-            digits = length[wiring.columns] + length[wiring.rows]
-        else:
-            digits = length[wiring.columns]
-        return digits + (wiring.spare + wiring.end_marks)
+        return self.plan.width(a_length, b_length, longer)
 
     def x_text(self, x: int) -> str:
         """An input x as one character: a digit or an end mark."""

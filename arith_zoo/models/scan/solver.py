@@ -23,8 +23,9 @@ from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.models.scan.prove.certificate import Claim, certify_table, explore
 from arith_zoo.models.scan.prove.laws import law_of
 from arith_zoo.models.scan.prove.probing import probes
+from arith_zoo.models.scan.run.compiled import CompiledScan
 from arith_zoo.models.scan.run.networks import TableReader
-from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.run.passes import as_digits
 from arith_zoo.models.scan.spec.wiring import Scan, Wiring
 from arith_zoo.tasks.task import read_parts
 
@@ -62,8 +63,7 @@ class ScanSolver(Solver):
         return answer_by_length(columns, answer_batch, base=self.scan.base, batch_size=batch_size, label=self.name)
 
     def _answer(self, columns: Columns) -> list[Answer]:
-        table = self.table()
-        return self._in_batches(columns, lambda operands: Passes(self.scan, table, operands).answer())
+        return self._in_batches(columns, CompiledScan(self.scan, self.table()).answer)
 
     def certify(self) -> Certificate:
         if not all(np.isfinite(weight).all() for weight in self.model.get_weights()):

@@ -1,4 +1,9 @@
-"""How fast the published networks answer. Each baseline's answers are compared with the fast path's."""
+"""How fast the published networks answer. Each baseline's answers are compared with the fast path's.
+
+A time is the median of five warm runs, or of three for the longest product and the grids. A grid's baseline calls the
+network at every step, instead of looking its outputs up in a table. Each timed problem is new, but only the first after
+loading pays for filling the table.
+"""
 
 import itertools
 import time
@@ -14,6 +19,7 @@ from arith_zoo.core.digits import Array, from_digits, one_hot, to_digits
 from arith_zoo.core.operations import Answer
 from arith_zoo.engine.backend.compiled import compile_function, in_batches
 from arith_zoo.engine.backend.encoding import decode
+from arith_zoo.models.bricks.networks import unguarded
 from arith_zoo.models.grid.locality import reach_of
 from arith_zoo.models.grid.pruning import InputGroups, OnWindows
 from arith_zoo.models.grid.rollout import GridRollout
@@ -91,7 +97,7 @@ def long() -> Iterator[Comparison]:
     Machines differ up to threefold in speed, so a second benchmark would give that product a second time.
     """
     multiply, divide, learned = map(arith_zoo.load, ("long.multiply", "long.divide", "scan.multiply"))
-    brick = arith_zoo.load("brick.digit_multiply").model
+    brick = unguarded(arith_zoo.load("brick.digit_multiply").model)
     products = compile_function(brick, lambda pairs: keras.ops.argmax(brick(pairs), axis=-1), float64=True)
     pairs = np.random.default_rng(0).integers(0, 10, (1_000_000, 2)).astype(np.float64)
     a, b = numbers(1000), numbers(1000, seed=1)

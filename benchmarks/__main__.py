@@ -15,7 +15,7 @@ from arith_zoo.core.errors import InputError, look_up
 from arith_zoo.core.storage import write_json
 from arith_zoo.engine.backend import devices
 from arith_zoo.entries import provenance
-from benchmarks import formulas, pages, processes, scoring, solving, training
+from benchmarks import composing, formulas, pages, processes, scoring, solving, training
 
 RESULTS = Path(__file__).parent.parent / "docs" / "results" / "speed"
 
@@ -25,6 +25,7 @@ BENCHMARKS = {
         *(training.throughput, training.time_to_target, training.onednn),
         *(solving.board, solving.circuit, solving.long, solving.grid, solving.scan),
         formulas.formulas,
+        composing.compose,
         pages.playground,
         scoring.replies,
         *(processes.memory, processes.files, processes.exports, processes.stopping, processes.start_up),

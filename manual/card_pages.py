@@ -9,6 +9,7 @@ from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Card
 from arith_zoo.entries.catalogue import as_flags, markdown_table
+from arith_zoo.models.composed.recipe import ComposedRecipe
 from manual.diagrams import diagram
 
 _DESCRIPTIONS = {
@@ -22,6 +23,7 @@ _DESCRIPTIONS = {
     "grid": "One rule, trained on at most 5 digits and applied all over a [grid](../concepts.md#grid) of any size.",
     "scan": "One small cell, run along the digits, that [found its method](../discover.md) from answers alone.",
     "discovery": "A scan that [a search found](../discover.md) from examples, with its law and its proof.",
+    "composed": "A program that is [wired from frozen scans](../compose.md). Nothing was trained for it.",
     "decoder": "A [rival](../results.md#rivals): a transformer with coupled positions that writes a token at a time.",
     "neural_gpu": "A [rival](../results.md#rivals): the improved Neural GPU, which learns from answers alone.",
 }
@@ -93,6 +95,7 @@ def page(name: str) -> str:
             f"{_DESCRIPTIONS.get(recipe.key, _DESCRIPTIONS[recipe.family])}\n",
             f"- Computes: {entry.domain.operation.name}\n- Operands: {card.domain}\n"
             f"- Parameters: {card.parameters:,}\n- Status: {card.status}\n",
+            *([f"```text\n{recipe.program}\n```\n"] if isinstance(recipe, ComposedRecipe) else []),
             "## Use\n",
             _example(card),
             "## Parts\n",

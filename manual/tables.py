@@ -17,7 +17,7 @@ from manual import results
 _MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 _BENCHMARKS = (
-    "throughput time_to_target board circuit long grid scan playground "
+    "throughput time_to_target board circuit long grid scan compose playground "
     "files replies exports stopping memory start_up onednn"
 )
 
@@ -141,8 +141,22 @@ def speed() -> str:
     return markdown_table(["Benchmark", "Work", "Ours", "Baseline", "Ratio"], rows)
 
 
+def challenge() -> str:
+    """Our product modulo a prime, beside the figures that the best public entry which we found reports."""
+    record = results.read("speed/compose")
+    tiers, hard = record["rows"][:2]
+    rows = [
+        ["Weights", "470,849", f"{store.card('composed.mulmod').parameters:,}"],
+        ["Ten tiers of 100 problems", "163 to 174 s on an H100, 0 wrong", f"{tiers['ours']}, on one CPU core"],
+        ["Structured problems, which differ", "9 wrong of 768", f"{hard['ours']}: powers of two and their neighbours"],
+        ["Trained on", "intermediate steps", "answers, with the wiring given"],
+        ["Lean proves", "the integer algorithm", "the networks' tables on their wiring"],
+    ]
+    return markdown_table(["", "NeuralHorner, as it reports", "`composed.mulmod`"], rows)
+
+
 _TABLES: dict[str, Callable[[], str]] = {
-    table.__name__: table for table in (headline, experiments, public, seeds, bases, scans, plain_fit, speed)
+    table.__name__: table for table in (headline, experiments, public, seeds, bases, scans, plain_fit, speed, challenge)
 }
 
 

@@ -18,7 +18,7 @@ from manual import pages, results, tables
 PAGES = pages.written_pages()
 CARDS = sorted((ROOT / "docs" / "cards").glob("*.md"))
 GENERATED = [*CARDS, *sorted(results.REPRODUCTION.glob("*.md")), ROOT / "zoo" / "README.md"]
-SLOW_PAGES = {"discover.md", "use.md", "train.md", "circuit.divide.md"}
+SLOW_PAGES = {"compose.md", "discover.md", "use.md", "train.md", "circuit.divide.md"}
 
 
 def blocks(page, language):

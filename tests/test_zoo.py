@@ -29,7 +29,7 @@ for folder in map(Path, sys.argv[1:]):
     high = 2 if folder.name.endswith(("output_sign", "sign_multiply", "quotient_selector")) else 3  # These take signs.
     inputs = {name: rng.integers(1, high, [n or 4 for n in s.shape]).astype(s.dtype.name) for name, s in specs.items()}
     theirs = tf.nest.flatten(saved.signatures["serve"](**inputs))
-    if folder.name.startswith("long."):  # Their .keras files hold our layers.
+    if folder.name.startswith(("long.", "composed.")):  # Their .keras files hold our layers.
         agree[folder.name] = all(np.isfinite(output).all() for output in theirs)
         continue
     model = keras.models.load_model(folder / "model.keras")

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_lowercase
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import TYPE_CHECKING, NoReturn, cast
 
 from arith_zoo.composition import source
 from arith_zoo.composition.bricks import BrickSources, take
+from arith_zoo.composition.from_examples import Laws, formula_for
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.storage import user_path
+from arith_zoo.discovery.example_file import FileOrRows, Roles
 from arith_zoo.entries import runs, store
 from arith_zoo.models.composed.entry import ComposedEntry
 from arith_zoo.models.composed.linking import ZOO_SCANS, link, require_brick_name
@@ -41,8 +43,8 @@ def compose(
     out: str | os.PathLike[str] | None = None,
     *,
     bricks: BrickSources | None = None,
-    examples: Any = None,
-    columns: str | Mapping[str, str | int] | None = None,
+    examples: FileOrRows | None = None,
+    columns: Roles = None,
     minutes: float = MINUTES,
 ) -> "ComposedSolver | NothingFound":
     """Wire an integer program from frozen, proved scans. Nothing is trained.
@@ -69,8 +71,6 @@ def compose(
     described = bricks_to_json({name: brick.description for name, brick in taken.items()})
     recipe = ComposedRecipe("composed", program=text, bricks=described)
     if examples is not None:
-        from arith_zoo.composition.from_examples import formula_for
-
         found, operands = formula_for(examples, columns, minutes, _laws_of_bricks(recipe))
         explanation = " ".join(found.sentences)
         if found.formula is None:
@@ -100,7 +100,7 @@ def _text(program: object, bricks: BrickSources) -> str:
     return source.tidied(program)
 
 
-def _laws_of_bricks(recipe: ComposedRecipe) -> dict[str, tuple[int, Any]]:
+def _laws_of_bricks(recipe: ComposedRecipe) -> Laws:
     """Each brick's number of operands and its law, for the search to try."""
     laws = {}
     for name, brick in recipe.own_bricks.items():

@@ -8,6 +8,7 @@ from arith_zoo.models.board.recipe import BoardRecipe, TunedRecipe
 from arith_zoo.models.bricks.entries import WIRINGS
 from arith_zoo.models.bricks.recipes import BrickRecipe, CircuitRecipe, LearnedBrickRecipe, LongRecipe
 from arith_zoo.models.bricks.table import BRICKS
+from arith_zoo.models.composed.recipe import ComposedRecipe
 from arith_zoo.models.grid.recipe import GridRecipe
 from arith_zoo.models.rivals.recipes import AlignedRecipe, DecoderRecipe, NeuralGpuRecipe, RowGruRecipe
 from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe
@@ -90,6 +91,14 @@ RIVALS = (
     ),
 )
 
+_LONG_COLLATZ = """\
+def long_collatz(a):
+    while a % 2 == 1:
+        a = (3 * a + 1) // 2
+    while a % 2 == 0:
+        a //= 2
+    return a"""
+
 RECIPES: dict[str, Recipe] = {
     recipe.name: recipe
     for recipe in [
@@ -113,6 +122,10 @@ RECIPES: dict[str, Recipe] = {
         DiscoveryRecipe("discovered.triple_plus_one", formula="3*a + 1"),
         DiscoveryRecipe("discovered.mod_7", formula="a % 7"),
         DiscoveryRecipe("discovered.base_7", formula="a", answer_base=7),
+        ComposedRecipe("composed.mulmod", program="a * b % c", test_digits=1233),
+        ComposedRecipe("composed.powmod", program="pow(a, b, c)"),
+        ComposedRecipe("composed.gcd", program="gcd(a, b)", test_digits=300),
+        ComposedRecipe("composed.long_collatz", program=_LONG_COLLATZ, test_digits=1000),
         *RIVALS,
     ]
 }

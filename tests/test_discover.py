@@ -345,7 +345,7 @@ def test_a_wiring_that_means_nothing_is_refused(options):
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("3a + 1", "write every product out"),
+        ("3a + 1", "with every product as in 3*a"),
         ("a / 7", "write // for the quotient"),
         ("a ^ 2", "may mean a power or exclusive or"),
         ("__import__('os').getcwd()", "cannot read"),

@@ -60,7 +60,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("json", False, "Print one JSON object.", values)
     flags.DEFINE_string("split", None, "train, validation or test. Default: test, if the model has splits.", values)
     flags.DEFINE_string("plot", None, "Draw accuracy by length in this .png, .svg or .pdf file.", values)
-    flags.DEFINE_list("operands", None, "Every pair of these numbers, in place of a sample: 0,1,99.", values)
+    flags.DEFINE_list("operands", None, "Every problem made of these numbers, in place of a sample: 0,1,99.", values)
     flags.DEFINE_bool("exhaustive", False, "Every problem of the domain, in place of a sample.", values)
     flags.DEFINE_integer("max_operand", None, "The largest magnitude of an operand.", flag_values=values)
     selecting.define(values)

@@ -137,7 +137,7 @@ def _lengths(report: Report, sweep: Sweep | None) -> list[str]:
     lines = ["", "Whole-answer error by the operands' digits"] if report.by_length else []
     lines += [f"{_label(length)}  {report.by_length[length]}" for length in lengths]
     if omitted := len(report.by_length) - len(lengths):
-        lines.append(f"and {omitted:,} more pairs of lengths, which --json gives and --lengths pools")
+        lines.append(f"and {omitted:,} more combinations of lengths, which --json gives and --lengths pools")
     return lines
 
 

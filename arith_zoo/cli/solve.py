@@ -3,14 +3,17 @@
 usage: arith-zoo solve "(2-15)*4"
        arith-zoo solve "2873*1946" --model=mul7.active [--show] [--html=FILE] [--gif=FILE]
        arith-zoo solve 27 --model=FOLDER [--show]
+       arith-zoo solve "12, 34, 7" --model=composed.mulmod [--show]
        arith-zoo solve --file=problems.csv [--model=NAME] [--base=8]
 
-Each answer is a line. It is None where a network left no readable answer, "outside" for a file's problem
-that the model does not take, and "skipped" for a line that --skip_unreadable passes over.
+Each answer is a line, with commas between several results. It is None where a network left no readable answer,
+"outside" for a file's problem that the model does not take, and "skipped" for a line that
+--skip_unreadable passes over.
 """
 
 import logging
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from absl import flags
 
@@ -18,9 +21,8 @@ from arith_zoo.cli.options import own, reading
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Domain
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.operations import Answer
 from arith_zoo.core.parsing.expressions import own_signs, parse_problem
-from arith_zoo.core.parsing.fields import Notation
+from arith_zoo.core.parsing.fields import Notation, is_only_numbers, separate_numbers
 from arith_zoo.core.storage import user_path, write_text
 from arith_zoo.engine.display.animation import write_gif
 from arith_zoo.entries import store
@@ -46,7 +48,7 @@ def define(values: flags.FlagValues) -> None:
 
 
 def run(values: flags.FlagValues, *words: str) -> int:
-    if bool(words) == (values.file is not None) or len(words) > (1 if values.model is None else 2):
+    if bool(words) == (values.file is not None) or (values.model is None and len(words) > 1):
         raise InputError(_ONE_PROBLEM)
     if (values.show or values.html or values.gif) and (values.model is None or not words):
         raise InputError("drawing needs a --model that works on a board, such as mul7.active, and a single problem")
@@ -54,8 +56,7 @@ def run(values: flags.FlagValues, *words: str) -> int:
         _answer_file(values.file, reading.of(values), values.model, own.code(values).tasks())
     else:
         reading.require_unused(values)
-        answer = calculate(words[0]) if values.model is None else _ask_model(values, words)
-        print(None if answer is None else " R ".join(map(to_text, answer if isinstance(answer, tuple) else [answer])))
+        print(to_text(calculate(words[0])) if values.model is None else _ask_model(values, words))
     return 0
 
 
@@ -73,27 +74,37 @@ def _answer_file(source: str, how: Reading, model: str | None, tasks: store.Task
 
 
 def _problem(words: Sequence[str], name: str, domain: Domain) -> tuple[list[int], str | None]:
-    """The operands and the sign. A model whose operation has no sign also takes its operands as separate words."""
-    if len(words) == 1 and len(domain.spans) > 1:
+    """The operands and the sign. A model whose operation has no sign also takes a list, or separate words."""
+    count, has_signs = len(domain.spans), bool(domain.operation.symbols)
+    is_a_list = not has_signs and ("," in words[0] or is_only_numbers(words[0].strip("()[] ")))
+    if len(words) == 1 and count == 2 and not is_a_list:
         a, symbol, b = parse_problem(words[0], own_signs(domain.operation))
         domain.require_symbol(name, symbol)
         return [a, b], symbol
-    if domain.operation.symbols:
+    if has_signs:
         raise InputError(_ONE_PROBLEM)
-    domain.require_operands(name, len(words))
+    # Without quotes, the shell parts `12, 34, 7` into words that end in commas.
+    texts = [word.removesuffix(",") for word in words] if words[1:] or count == 1 else separate_numbers(words[0])
     try:
-        return [Notation().number(word) for word in words], None
+        operands = [Notation().number(text) for text in texts]
     except InputError as error:
-        raise InputError(f"{name} takes {'a and b' if words[1:] else 'one operand'} with no sign: {error}") from None
+        wanted = "one operand" if count == 1 else f'{count} operands, as in "{", ".join(ascii_lowercase[:count])}",'
+        raise InputError(f"{name} takes {wanted} with no operator: {error}") from None
+    domain.require_operands(name, len(operands))
+    return operands, None
 
 
-def _ask_model(values: flags.FlagValues, words: Sequence[str]) -> Answer:
+def _ask_model(values: flags.FlagValues, words: Sequence[str]) -> str:
     tasks = own.code(values).tasks()
     entry = store.entry(values.model, tasks)
     # These refusals come before the seconds that loading Keras takes.
     operands, symbol = _problem(words, entry.name, entry.domain)
     columns = entry.domain.check(entry.name, [[operand] for operand in operands])
     gif, html = (None if file is None else user_path(file) for file in (values.gif, values.html))
+    if (gif or html) and len(operands) > 2:
+        raise InputError(
+            f"--html and --gif draw problems of one or two operands; --show shows the work of {entry.name}"
+        )
     solver = store.load(values.model, tasks)
     if html or gif:
         replay = solver.trace(*operands)
@@ -104,4 +115,5 @@ def _ask_model(values: flags.FlagValues, words: Sequence[str]) -> Answer:
     if values.show:
         print(solver.show(*operands))
     (answer,) = solver.solve(*columns)
-    return answer if symbol is None else entry.domain.operation.part(symbol, answer)
+    operation = entry.domain.operation
+    return operation.written(operation.asked_for(symbol, answer) if symbol else answer)

@@ -107,9 +107,8 @@ class Domain:
             raise InputError(f"{model} takes {_counted(len(self.spans), 'operand')}; got {count}")
 
     def require_plain_numbers(self, purpose: str) -> None:
-        """Refuse a model of vectors, or of more than two operands, which cannot serve for `purpose`."""
-        is_plain = len(self.spans) <= 2 and not self.spans[0].size
-        require(is_plain, f"a model for {purpose}", "of two numbers, or of one")
+        """Refuse a model of vectors, which cannot serve for `purpose`."""
+        require(not self.spans[0].size, f"a model for {purpose}", "of numbers, and not of vectors")
 
     def _divides_by_zero(self, problem: Sequence[Any]) -> bool:
         return self.operation.divides and problem[1] == 0
@@ -122,7 +121,7 @@ class Domain:
             if self._is_users_own and len(self.spans) == 1:
                 hint = "write its one operand alone"
             elif self._is_users_own:
-                hint = f"write a {self.operation.sign} b"
+                hint = f"write a {self.operation.sign} b" + ("" if self.operation.symbols else ', or "a, b"')
             raise InputError(f"{model} does {self.operation.name}, not {wanted}; {hint}")
 
     @property

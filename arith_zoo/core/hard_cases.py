@@ -1,5 +1,6 @@
 """Operands on which arithmetic tends to break, and which random draws never give."""
 
+import random
 from itertools import product
 
 from arith_zoo.core.digits import from_text, to_text
@@ -40,3 +41,19 @@ def hard_cases(digits: int, *, signed: bool, base: int = 10) -> list[tuple[int, 
     pairs = [(a, b) for a, b in dict.fromkeys(pairs) if 0 <= a < end and b < end]
     signs = list(product((1, -1), repeat=2)) if signed else [(1, 1)]
     return list(dict.fromkeys((a * a_sign, b * b_sign) for a, b in pairs for a_sign, b_sign in signs))
+
+
+def hard_problems(operands: int, digits: int, *, signed: bool, base: int = 10) -> list[tuple[int, ...]]:
+    """Problems of that many operands, each of at most `digits` digits.
+
+    Past two operands there are too many combinations to list. So each hard pair stands at each two neighbouring
+    places, the last and the first among them, and the other places get hard numbers by a fixed random draw.
+    """
+    numbers, pairs = hard_operands(digits, signed=signed, base=base), hard_cases(digits, signed=signed, base=base)
+    if operands <= 2:
+        return [(number,) for number in numbers] if operands == 1 else list(pairs)
+    rng, problems = random.Random(0), []
+    for pair, turn in product(pairs, range(operands)):
+        problem = (*pair, *rng.choices(numbers, k=operands - 2))
+        problems.append(problem[turn:] + problem[:turn])
+    return list(dict.fromkeys(problems))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError
 
 Answer = int | tuple[int, ...] | None
@@ -34,6 +35,11 @@ class Operation:
         """What stands between the operands of a written problem."""
         return self.symbols[:1] or "@"
 
+    @property
+    def gives_every_part(self) -> bool:
+        """Whether a problem asks for the whole answer. Otherwise each sign asks for one part, as / and % do."""
+        return not self.symbols or self.oracle is None
+
     def require_oracle(self, model: str | None = None) -> None:
         """Refuse to judge answers where the right ones are unknown. The message names `model`, if one is given."""
         if self.oracle is None:
@@ -45,6 +51,15 @@ class Operation:
     def part(self, symbol: str, answer: Answer) -> int | None:
         """The part of `answer` that `symbol` asks for: the first sign asks for the first part, and so on."""
         return answer[max(self.symbols.find(symbol), 0)] if isinstance(answer, tuple) else answer
+
+    def asked_for(self, symbol: str, answer: Answer) -> Answer:
+        return answer if self.gives_every_part else self.part(symbol, answer)
+
+    def written(self, answer: Answer, base: int = 10) -> str:
+        """An answer as `solve` prints it: "3 R 2" for a quotient and its remainder, and "3, 2" for other parts."""
+        if isinstance(answer, tuple):
+            return (" R " if self.parts == DIVIDE.parts else ", ").join(to_text(part, base) for part in answer)
+        return "None" if answer is None else to_text(answer, base)
 
 
 def truncated_divmod(a: int, b: int) -> tuple[int, int]:

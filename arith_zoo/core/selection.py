@@ -12,7 +12,7 @@ import numpy as np
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Columns, Domain, Problem, Span, is_integer
 from arith_zoo.core.errors import InputError, excerpt, look_up, require
-from arith_zoo.core.hard_cases import hard_cases, hard_operands
+from arith_zoo.core.hard_cases import hard_problems
 from arith_zoo.core.splits import SPLITS, distinct_pairs, pairs_in_split
 
 MAX_PROBLEMS = 100_000_000
@@ -118,9 +118,13 @@ class Selection:
     def _problems(self, domain: Domain, repeats: bool) -> Iterable[Problem]:
         self._require_fit(domain)
         if self.operands is not None:
-            return self._kept(domain, product(dict.fromkeys(self.operands), repeat=len(domain.spans)))
+            numbers = dict.fromkeys(self.operands)
+            is_within = len(numbers) ** len(domain.spans) <= MAX_PROBLEMS
+            require(is_within, "operands", f"few enough to make at most {MAX_PROBLEMS:,} problems")
+            return self._kept(domain, product(numbers, repeat=len(domain.spans)))
         if self.hard:
-            return self._kept(domain, _hard_problems(domain, self.hard))
+            signed = domain.spans[0].low < 0
+            return self._kept(domain, hard_problems(len(domain.spans), self.hard, signed=signed, base=domain.base))
         spans = list(domain.spans)
         if (limit := self.max_operand) is not None:
             spans = [Span(max(span.low, -limit), min(span.high, limit), span.size) for span in spans]
@@ -214,13 +218,6 @@ def _whole(name: str, value: object) -> int:
     if is_integer(value) or (isinstance(value, float) and value.is_integer()):
         return int(value)
     raise InputError(f"{name} must be {'whole numbers' if name in LISTS else 'a whole number'}; got {excerpt(value)}")
-
-
-def _hard_problems(domain: Domain, digits: int) -> Iterable[Problem]:
-    signed = domain.spans[0].low < 0
-    if len(domain.spans) == 1:
-        return [(a,) for a in hard_operands(digits, signed=signed, base=domain.base)]
-    return hard_cases(digits, signed=signed, base=domain.base)
 
 
 def _every_problem(spans: list[Span]) -> Iterator[Problem]:

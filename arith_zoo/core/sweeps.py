@@ -57,7 +57,7 @@ class Lengths:
         for point in product(*self.axes):
             digits = point
             if len(point) < len(domain.spans):
-                digits = point[0], min(_length_of_b(point[0], domain), longest[1])
+                digits = point[0], *(min(_length_of_b(point[0], domain), most) for most in longest[1:])
             if any(length > most for length, most in zip(digits, longest, strict=True)):
                 continue
             seed = like.seed
@@ -84,8 +84,10 @@ class Lengths:
         return {point: rate for point, rate in pooled.items() if rate.n}
 
     def _require_operands(self, count: int) -> None:
-        if count < len(self.axes):
-            raise InputError("a heat map needs two operands, and these problems have one; give lengths such as 1..40")
+        if len(self.axes) == 2 and count != 2:
+            raise InputError(
+                f"a heat map needs two operands, and these problems have {count}; give lengths such as 1..40"
+            )
 
 
 def selections_of(domain: Domain, usual: Selection, lengths: Asked | None, **given: Any) -> list[Selection]:
@@ -102,7 +104,7 @@ def selections_of(domain: Domain, usual: Selection, lengths: Asked | None, **giv
 
 
 def _length_of_b(length: int, domain: Domain) -> int:
-    """On a curve b is as long as a. But a divisor has half the digits, or every quotient would have one digit."""
+    """On a curve all operands are as long as a. But a divisor has half the digits, so that quotients are long too."""
     return (length + 1) // 2 if domain.operation.divides else length
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from arith_zoo.core.digits import BASES, to_text
 from arith_zoo.core.errors import InputError, excerpt
+from arith_zoo.core.parsing.python import parse_python
 
 _LONGEST_FORMULA = 300
 _MOST_BITS = 40_000
@@ -55,7 +56,6 @@ _AMBIGUOUS: dict[type[ast.AST], str] = {
     ast.Div: "/ may give a fraction; write // for the quotient",
     ast.BitXor: "^ may mean a power or exclusive or; write a**2 or xor(a, b)",
 }
-_TYPED_SIGNS = str.maketrans({"×": "*", "·": "*", "−": "-", "\N{EN DASH}": "-", "÷": "/"})
 _ALLOWED = f"whole numbers, a, b, + - * // % ** & |, a comparison, and {', '.join(_FUNCTIONS)} or divmod"
 
 _Term = Callable[[Mapping[str, int]], int]
@@ -78,10 +78,11 @@ def parse_formula(text: str) -> TypedFunction:
     """Such as "3*a + 1". An answer of two parts is written "a // b, a % b" or "divmod(a, b)"."""
     if len(text) > _LONGEST_FORMULA:
         raise InputError(f"a formula has at most {_LONGEST_FORMULA} characters")
-    try:
-        tree = ast.parse(text.translate(_TYPED_SIGNS).strip(), mode="eval").body
-    except (SyntaxError, ValueError):
-        raise InputError(f"cannot read the formula {excerpt(text)}; write every product out, as in 3*a + 1") from None
+    match parse_python(text.strip()).body:
+        case [ast.Expr(tree)]:
+            pass
+        case _:
+            raise InputError(f"cannot read the formula {excerpt(text)}; it must be one expression, as in 3*a + 1")
     match tree:
         case ast.Tuple(elts=[first, second]):
             parts = [first, second]

@@ -77,15 +77,9 @@ def solver_for(batch: Batch, solver: Solver | None) -> Solver:
 
 
 def answers_to(batch: Batch, solver: Solver) -> list[Answer]:
-    """The part of each answer that the sign asks for. A model of no known law has no signs, and gives every part."""
-    operation, answers = solver.domain.operation, solver.solve(*batch.columns)
-    return answers if operation.oracle is None else [operation.part(batch.symbol, answer) for answer in answers]
-
-
-def _written(answer: Answer, base: int) -> str:
-    if isinstance(answer, tuple):
-        return " R ".join(to_text(part, base) for part in answer)
-    return "None" if answer is None else to_text(answer, base)
+    """What the batch's sign asks for of each answer."""
+    asked_for = solver.domain.operation.asked_for
+    return [asked_for(batch.symbol, answer) for answer in solver.solve(*batch.columns)]
 
 
 def answer_lines(problems: ProblemFile, solver: Solver | None, left_out: Sequence[int]) -> list[str]:
@@ -96,9 +90,12 @@ def answer_lines(problems: ProblemFile, solver: Solver | None, left_out: Sequenc
     # One batch's small products keep only one core busy.
     pool = ThreadPoolExecutor(_THREADS)
     try:
-        for batch, answers in zip(with_progress(work), pool.map(answers_to, work, solvers), strict=True):
+        for batch, its_solver, answers in zip(
+            with_progress(work), solvers, pool.map(answers_to, work, solvers), strict=True
+        ):
+            written = its_solver.domain.operation.written
             for index, answer in zip(batch.indices, answers, strict=True):
-                lines[index] = _written(answer, base)
+                lines[index] = written(answer, base)
     finally:
         # After Ctrl-C, nobody should wait for the batches that are running or queued.
         pool.shutdown(wait=False, cancel_futures=True)

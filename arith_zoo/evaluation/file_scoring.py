@@ -104,7 +104,7 @@ def _of_other_splits(problems: ProblemFile, indices: Sequence[int], solver: Solv
 def require_answers(problems: ProblemFile, operation: Operation | None) -> None:
     """Refuse a file with no key for a model that only a key can score."""
     if operation and operation.oracle is None and all(key is None for key in problems.stated):
-        columns = "an answer column" if len(operation.parts) == 1 else "the columns quotient and remainder"
+        columns = f"the columns {' and '.join(operation.parts)}" if operation.parts[1:] else "an answer column"
         raise InputError(
             f"the model has no known law, so it needs a file with answers; give {problems.source} {columns}"
         )
@@ -164,7 +164,7 @@ class _Scorer:
         line = problems.lines[index]
         if index in problems.expressions:
             return {"line": line, "problem": problems.expressions[index].text, "answer": expected, "prediction": answer}
-        operands = [column[index] for column in problems.operands]
+        operands = problems.operands_of(index)
         return {"line": line, **failure(problems.symbols[index], operands, answer, expected)}
 
 

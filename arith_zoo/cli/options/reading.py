@@ -13,7 +13,7 @@ from arith_zoo.evaluation.problem_files.problems import Reading
 def define(values: flags.FlagValues) -> None:
     text = (
         "Name a file's columns, as in problem:question,prediction:output.text, or give their places from 1. "
-        f"The roles: {', '.join(ROLES)}."
+        f"The roles: {', '.join(ROLES)}; c, d, ... for further operands; answer_1, answer_2, ... for several results."
     )
     flags.DEFINE_string("columns", None, text, values)
     text = 'State the wording of the prompts, as in "Multiply {a} by {b}." Repeat it for several wordings.'

@@ -27,6 +27,8 @@ _SIGN_OF = OPERATOR_WORDS | {name: sign for sign, names in _OPERATION_NAMES.item
 _NUMBER = re.compile(r"([+-]?)\s*([0-9]+|[0-9]{1,3}(?:[^\S\t\n][0-9]{3})+)")
 # As pandas writes a column with gaps. Past 15 digits a float has lost some, and .000 could mark thousands.
 _WHOLE_FLOAT = re.compile(r"([+-]?)([0-9]{1,15})[.,]00?")
+_ONLY_NUMBERS = re.compile(r'(?:[0-9\s,;="]|(?<![0-9])[-\N{MINUS SIGN}](?=[0-9]))++(?:#.*)?')
+_THOUSANDS = re.compile(r"(?<![0-9])[0-9]{1,3},[0-9]{3}(?![0-9])")
 _ANY_BASE = re.compile(r"([+-]?)\s*([0-9A-F]+)")
 
 
@@ -94,6 +96,22 @@ def listed_numbers(cell: CellValue) -> Sequence[CellValue]:
 def is_comment(line: str) -> bool:
     """Whether a line of bare numbers is only a remark, as in an OEIS b-file."""
     return line.startswith("#")
+
+
+def is_only_numbers(line: str) -> bool:
+    """Whether a line has no operator. A minus is a number's own if it touches that number and follows no digit."""
+    return bool(_ONLY_NUMBERS.fullmatch(line))
+
+
+def separate_numbers(text: str) -> list[str]:
+    """The texts of the numbers in a list that a person types, such as `12, -34, 7`, `12 -34 7` or `(12, -34, 7)`."""
+    if found := _THOUSANDS.search(text):
+        raise InputError(
+            f"{excerpt(found[0])} could be one number or two; leave out the comma for one, or put a space after it"
+        )
+    text = text.strip()
+    text = text[1:-1] if text[:1] + text[-1:] in ("[]", "()") else text
+    return re.split("[,;]", text) if re.search("[,;]", text) else text.split()
 
 
 def bare_numbers(line: str) -> list[str]:

@@ -172,7 +172,7 @@ def choose_columns(
     operands: Sequence[str] = ("a", "b"),
     needs_op: bool = True,
     needs_replies: bool = False,
-    key_has_remainder: bool = False,
+    parts: Sequence[str] = ("answer",),
 ) -> ColumnChoice:
     """The column for each role: the one that the user has `given`, or else the first with a usual name.
 
@@ -180,20 +180,25 @@ def choose_columns(
         operands: the roles of a problem's numbers.
         needs_op: whether columns of operands need one of operators beside them.
         needs_replies: whether the file is read for a model's replies.
-        key_has_remainder: whether the key is the two columns `quotient` and `remainder`.
+        parts: the names of the numbers in a key. Several may be in `answer`, or have a column each.
     """
     chooser = _Chooser(table)
     has_no_key = given.get("answer") == NO_COLUMN and not chooser.free([NO_COLUMN])
+    numbered = [f"answer_{place}" for place in range(1, len(parts) + 1)] if parts[1:] else []
     for role, heading in given.items():
+        if role not in (*ROLES, *operands, *numbered):
+            raise InputError(f"--columns names {role}, and these problems have only {', '.join([*operands, *parts])}")
         if not (role == "answer" and has_no_key):
             chooser.take_named(role, heading)
     _choose_problem(chooser, [operands[0], "op", *operands[1:]], needs_op)
 
     # Beside a, op and b, a column such as `label` may hold anything, so it is read only to find what to grade.
     any_key = "a" not in chooser.chosen or (needs_replies and not chooser.free(["prediction"]))
-    if key_has_remainder:
+    _choose_parts(chooser, [] if has_no_key else numbered)
+    if len(parts) == 2 and "answer_1" not in chooser.chosen:
         chooser.take("answer", ["quotient"])
         chooser.take("remainder", ["remainder"])
+    has_no_key = has_no_key or "answer_1" in chooser.chosen
     if not has_no_key:
         # Beside a reply and a column that can only be the key, `answer` may be what a script found in the reply.
         has_reply = "prediction" in chooser.chosen or chooser.free(_REPLIES)
@@ -258,6 +263,15 @@ def _choose_problem(chooser: _Chooser, parts: list[str], needs_op: bool) -> None
         raise chooser.refusal("no column holds a problem")
     else:
         raise chooser.refusal(f"{missing[0]!r} is missing{', and --op would give it' if missing[0] == 'op' else ''}")
+
+
+def _choose_parts(chooser: _Chooser, roles: Sequence[str]) -> None:
+    """The columns answer_1, answer_2 and so on, of which a file has all or none."""
+    for role in roles:
+        chooser.take(role, [role])
+    missing = [role for role in roles if role not in chooser.chosen]
+    if 0 < len(missing) < len(roles):
+        raise chooser.refusal(f"{missing[0]!r} is missing")
 
 
 def _choose_reply(chooser: _Chooser, has_key: bool) -> None:

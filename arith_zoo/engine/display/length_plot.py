@@ -42,7 +42,9 @@ def write_plot(models: Sequence[tuple[str, Sweep]], path: Path, operands: int = 
     panels = 1 if is_curve else len(right)
     figure = Figure(figsize=(7 * panels, 4.5), layout="constrained")
     if is_curve:
-        _curves(figure.subplots(), right, "the operand" if operands == 1 else "the longer operand")
+        _curves(
+            figure.subplots(), right, {1: "the operand", 2: "the longer operand"}.get(operands, "the longest operand")
+        )
     else:
         for axes, (name, rates) in zip(figure.subplots(1, panels, squeeze=False)[0], right, strict=True):
             _heat_map(axes, rates)

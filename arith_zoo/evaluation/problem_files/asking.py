@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from string import ascii_lowercase
 
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import InputError, excerpt
@@ -19,15 +20,16 @@ from arith_zoo.evaluation.questions.templates import Template
 from arith_zoo.evaluation.questions.wordings import Wording
 
 _PLAIN = re.compile(r"(-?[0-9]{1,99})([-+*/%])(-?[0-9]{1,99})(?:=(.*))?")
-_ONLY_NUMBERS = re.compile(r"[0-9\s,;=\"]++(?:#.*)?")
-_ONE_OPERAND = Wording("{a}")
 
 
 class QuestionReader:
     """`operation` is that of the model under test, if there is one. It may bring signs of its own, or have none."""
 
     def __init__(self, reading: Reading, operation: Operation | None, operand_count: int) -> None:
-        self.operation, self.operands = operation, ("a", "b")[:operand_count]
+        self.operation, self.operands = operation, tuple(ascii_lowercase[:operand_count])
+        self.parts = operation.parts if operation and operation.gives_every_part else ("answer",)
+        """The names of the numbers in a key."""
+        self._listing = Wording(", ".join(f"{{{name}}}" for name in self.operands))
         self._notation = Notation(reading.base or 10, reading.reversed == "all")
         self._is_decimal = self._notation == Notation()
         self._own_signs = own_signs(operation) if operation else ""
@@ -37,6 +39,8 @@ class QuestionReader:
         self._own_name = operation.name if operation and self._own_sign else ""
         """Our files of failures give this as the `op` of an operation that has no sign."""
         self.op, self.takes_bare_numbers = self._given_op or self._own_sign, self._own_sign is not None
+        if reading.templates and operand_count > 2:
+            raise InputError("a template has {a} and {b} alone; give more operands as the columns a, b, c, ...")
         settings = self.op, self._notation, self._own_signs, self.operands
         self._templates = [Template(text, *settings) for text in reading.templates]
         self.used_templates: set[str] = set()
@@ -80,8 +84,10 @@ class QuestionReader:
         return usual
 
     def _as_usual(self, text: str, is_line: bool) -> Question:
-        if self._own_sign and (len(self.operands) == 1 or (is_line and _ONLY_NUMBERS.fullmatch(text))):
-            return self._of_bare_numbers(text) if is_line else self._of_operands([text], self._own_sign)
+        if self._own_sign and (len(self.operands) != 2 or fields.is_only_numbers(text)):
+            if is_line:
+                return self._of_bare_numbers(text)
+            return self._of_operands(fields.separate_numbers(text) if self.operands[1:] else [text], self._own_sign)
         if self._is_decimal and (plain := _PLAIN.fullmatch(text)) and (is_line or not plain[4]):
             question = bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or "")
         else:
@@ -92,18 +98,27 @@ class QuestionReader:
         return question
 
     def _of_bare_numbers(self, line: str) -> Question:
-        texts, count = fields.bare_numbers(line), len(self.operands)
-        if len(texts) not in (count, count + 1):
-            raise InputError(f"{excerpt(line)} is not {' and '.join(self.operands)}, with perhaps an answer")
+        count = len(self.operands)
+        problem, _, key = line.partition("#")[0].partition("=")
+        texts = fields.bare_numbers(problem)
+        if key.strip() and len(texts) == count:
+            texts.append(key.strip(' \t;,"'))
+        else:
+            texts = fields.bare_numbers(line)
+        if len(texts) - count not in (0, 1, len(self.parts)):
+            names = " and ".join(self.operands) if count < 3 else ", ".join(self.operands)
+            raise InputError(f"{excerpt(line)} is not {names}, with perhaps an answer")
         question = self._of_operands(texts[:count], str(self._own_sign))
-        question.rest = "".join(texts[count:])
+        question.rest = ", ".join(texts[count:])
         return question
 
     def _of_operands(self, cells: Iterable[CellValue], symbol: str) -> Question:
         numbers, base = [*map(self._notation.number, map(text_in, cells))], self._notation.base
         if len(numbers) == len(self.operands):
-            a, *b = numbers
-            return bare_question((a, symbol, b[0]), base) if b else Question((a, symbol, 0), _ONE_OPERAND, base)
+            asked = numbers[0], symbol, numbers[1] if numbers[1:] else 0
+            if len(numbers) == 2:
+                return bare_question(asked, base)
+            return Question(asked, self._listing, base, further=tuple(numbers[2:]))
         if len(numbers) < 2 or symbol == self._own_sign:
             raise InputError(f"a list of {len(numbers):,} numbers is no problem here")
         return bare_question(problem_or_expression(symbol.join(map(to_text, numbers))), base)

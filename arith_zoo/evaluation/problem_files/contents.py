@@ -13,7 +13,7 @@ from arith_zoo.evaluation.questions.questions import BinaryProblem, CompoundProb
 from arith_zoo.evaluation.questions.wordings import Wording
 
 EXPRESSION, SKIPPED = "expression", "skipped"
-"""These stand in place of a problem's symbol. Its operands are then 0."""
+"""These stand in place of a problem's symbol. Its a and b are then 0."""
 
 _LINES_NAMED = 10
 _LONGEST_SHOWN = 200
@@ -87,6 +87,8 @@ class ProblemFile:
     a: list[int] = field(default_factory=list)
     symbols: list[str] = field(default_factory=list)
     b: list[int] = field(default_factory=list)
+    further: tuple[list[int], ...] = ()
+    """A list for each operand after b."""
     stated: list[Answer] = field(default_factory=list)
     """The file's key."""
     replies: list[str | None] = field(default_factory=list)
@@ -127,7 +129,10 @@ class ProblemFile:
 
     @property
     def operands(self) -> Columns:
-        return (self.a, self.b)[: self.operand_count]
+        return (self.a, self.b, *self.further)[: self.operand_count]
+
+    def operands_of(self, index: int) -> list[int]:
+        return [column[index] for column in self.operands]
 
     def problem(self, index: int) -> BinaryProblem:
         return self.a[index], self.symbols[index], self.b[index]

@@ -1,6 +1,7 @@
 """One pass over a file: its columns are chosen, and each record becomes a problem with its key and its reply."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -28,8 +29,7 @@ class FileReader:
         self._as_predictions, self._has_replies = as_predictions, has_replies
         self._problems = ProblemFile(container.name, reading, base=reading.base or 10)
         self._problems.operand_count = len(questions.operands)
-        operation = questions.operation
-        self._key_has_remainder = bool(operation and operation.oracle is None and operation.parts[1:])
+        self._problems.further = tuple([] for _ in questions.operands[2:])
         self._groups: dict[Wording, WordingGroup] = {}
         self._log = HarnessLog()
         self._roles: dict[str, str] = {}
@@ -86,7 +86,7 @@ class FileReader:
             operands=self._questions.operands,
             needs_op=self._questions.op is None,
             needs_replies=self._as_predictions,
-            key_has_remainder=self._key_has_remainder,
+            parts=self._questions.parts,
         )
         if self._reading.op is not None and "op" in choice:
             raise InputError("--op is for columns a and b alone, and this file gives its own operators")
@@ -163,6 +163,8 @@ class FileReader:
             problems.request_ids[len(problems)] = text_in(cells[columns.REQUEST_ID]).strip()
         question = self._questions.of_cells(cells)
         key, reply = cells.get("answer", question.rest or None), cells.get("prediction")
+        if "answer_1" in cells:
+            key = [cells[f"answer_{place}"] for place, _ in enumerate(self._questions.parts, 1)]
         if self._as_predictions and "prediction" not in cells:
             key, reply = None, key
         elif question.obstacle and "answer" not in cells:
@@ -180,7 +182,7 @@ class FileReader:
         problem = (0, EXPRESSION, 0) if isinstance(asked, CompoundProblem) else asked
         if problem[2] == 0 and problem[1] in "/%" and problems.operand_count == 2:
             raise InputError("division by zero")
-        self._append(problem, None if key is None else self._stated(key, remainder, problem), reply)
+        self._append(problem, None if key is None else self._stated(key, remainder, problem), reply, question.further)
         if isinstance(asked, CompoundProblem):
             problems.expressions[index] = asked
         if wording.asks_remainder:
@@ -209,24 +211,27 @@ class FileReader:
         """The key's answer. Replies are graded without it, so beside them an unreadable key is only noted."""
         notation = self._problems.notation
         try:
+            if (count := len(self._questions.parts)) > 1 and remainder is None:
+                return keys.stated_parts(key, notation, count)
             if not (text := text_in(key[0] if isinstance(key, list) and key else key)).strip():
                 return None
             if remainder is not None:
                 return notation.answer(text), notation.answer(text_in(remainder))
-            # Only a division is read as two parts.
-            return keys.stated_answer(text, notation, (0, "/", 0) if self._key_has_remainder else problem)
+            return keys.stated_answer(text, notation, problem)
         except InputError:
             if not self._has_replies:
                 raise
             self._problems.unreadable_keys[len(self._problems)] = str(key)
             return None
 
-    def _append(self, problem: BinaryProblem, stated: Answer, reply: str | None) -> None:
+    def _append(self, problem: BinaryProblem, stated: Answer, reply: str | None, further: Sequence[int] = ()) -> None:
         problems = self._problems
         problems.lines.append(self._container.place)
         problems.a.append(problem[0])
         problems.symbols.append(problem[1])
         problems.b.append(problem[2])
+        for place, column in enumerate(problems.further):
+            column.append(further[place] if further else 0)
         problems.stated.append(stated)
         if self._as_predictions:
             problems.replies.append(reply)

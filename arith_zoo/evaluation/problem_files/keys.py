@@ -10,7 +10,8 @@ from functools import cache
 from arith_zoo.core.digits import from_text, to_text
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.operations import BY_SYMBOL, Answer, Operation, truncated_divmod
-from arith_zoo.core.parsing.fields import Notation
+from arith_zoo.core.parsing.fields import Notation, listed_numbers, separate_numbers
+from arith_zoo.core.tables.cells import CellValue, text_in
 from arith_zoo.evaluation.problem_files.contents import EXPRESSION, ProblemFile, WordingGroup
 from arith_zoo.evaluation.questions.questions import BinaryProblem
 from arith_zoo.evaluation.replies.replies import read_reply
@@ -32,6 +33,23 @@ def stated_answer(text: str, notation: Notation, problem: BinaryProblem) -> Answ
         return found
 
 
+def stated_parts(key: CellValue, notation: Notation, count: int) -> Answer:
+    """A key of `count` parts: a list, a text such as "3, 2", or for two parts "3 R 2"."""
+    if isinstance(key, list) or text_in(key).lstrip().startswith(("[", "(")):
+        texts = list(map(text_in, listed_numbers(key)))
+    elif count == 2 and re.search("[A-Za-z]", text_in(key)):
+        return stated_answer(text_in(key), notation, (0, "/", 0))
+    else:
+        texts = separate_numbers(text_in(key))
+    if not "".join(texts).strip():
+        return None
+    if len(texts) == 1:
+        return notation.answer(texts[0])
+    if len(texts) != count:
+        raise InputError(f"the answer has {count} parts, and the file gives {len(texts)}")
+    return tuple(map(notation.answer, texts))
+
+
 class RightAnswers:
     """The right answer to each problem of a file, in Python's integers.
 
@@ -40,7 +58,7 @@ class RightAnswers:
     """
 
     def __init__(self, problems: ProblemFile, own: Operation | None) -> None:
-        self._problems = problems
+        self._problems, self._own = problems, own
         self._operations = BY_SYMBOL | (dict.fromkeys(own.symbols or own.sign, own) if own else {})
         self._lawless = {symbol for symbol, operation in self._operations.items() if operation.oracle is None}
         self._quick = {sign: BY_SYMBOL[sign].oracle for sign in "+-*" if self._operations[sign] is BY_SYMBOL[sign]}
@@ -52,17 +70,21 @@ class RightAnswers:
             problems, symbol = self._problems, self._problems.symbols[index]
             if symbol in self._lawless:
                 return problems.stated[index]
-            known = self._known[index] = self._value(problems.a[index], symbol, problems.b[index])
+            known = self._known[index] = self._value(symbol, problems.operands_of(index))
         return known
 
     def has_no_law(self, index: int) -> bool:
         return self._problems.symbols[index] in self._lawless
 
-    def _value(self, a: int, symbol: str, b: int) -> int | None:
+    def _value(self, symbol: str, operands: Sequence[int]) -> Answer:
+        """None where there is no answer, as for a zero divisor, or a usual sign among more operands than two."""
         operation = self._operations.get(symbol)
-        if operation is None or operation.oracle is None or (operation.divides and b == 0):
+        if operation is None or operation.oracle is None or (operation is not self._own and len(operands) != 2):
             return None
-        return operation.part(symbol, operation.oracle(*(a, b)[: self._problems.operand_count]))
+        try:
+            return operation.asked_for(symbol, operation.oracle(*operands))
+        except ArithmeticError:
+            return None
 
     def due(self, index: int, answer: Answer) -> Answer:
         """What `answer` should be. A remainder is graded if it is given, or if it is not 0 and the file wants it."""
@@ -88,10 +110,10 @@ class RightAnswers:
             return None
         base, counts = problems.base, {"answer": 0, "all": 0}
         for index in tried:
-            a, symbol, b = problems.problem(index)
+            backwards = [_turned(operand, base) for operand in problems.operands_of(index)]
             given = answers[index]
             turned = _turned((given[0] if isinstance(given, tuple) else given) or 0, base)
-            rights = {"answer": self.of(index), "all": self._value(_turned(a, base), symbol, _turned(b, base))}
+            rights = {"answer": self.of(index), "all": self._value(problems.symbols[index], backwards)}
             for flag, right in rights.items():
                 # Turning loses the zeros at one end, so both sides lose theirs.
                 counts[flag] += isinstance(right, int) and turned == _turned(_turned(right, base), base)
@@ -125,6 +147,8 @@ def misread_wordings(problems: ProblemFile, right: RightAnswers) -> list[tuple[W
 def _read_as(group: WordingGroup, problems: ProblemFile) -> str:
     if problems.operand_count == 1:
         return "the operand a"
+    if problems.operand_count > 2:
+        return f"the operands {', '.join(string.ascii_lowercase[: problems.operand_count])}"
     symbols = sorted({problems.symbols[index] for index in group.indices})
     text = " or ".join("an expression" if symbol == EXPRESSION else f"a {symbol} b" for symbol in symbols)
     if symbols == ["%"]:

@@ -36,6 +36,8 @@ class Question:
     """What follows the problem as its answer, if anything does."""
     obstacle: str = ""
     """Why the reading is in doubt, if it is."""
+    further: tuple[int, ...] = ()
+    """The operands after a and b, for a model that takes more."""
 
 
 def problem_or_expression(decimal: str) -> BinaryProblem | CompoundProblem:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from string import ascii_lowercase
 from typing import IO
 
 from arith_zoo.core.digits import to_text
@@ -23,7 +24,7 @@ Failure = Mapping[str, Answer | str]
 
 def failure(symbol: str, operands: Sequence[Answer], answer: Answer, expected: Answer) -> Failure:
     """The columns that give a problem, its right answer and the model's."""
-    record: dict[str, Answer | str] = {**dict(zip("abc", operands, strict=False)), "op": symbol}
+    record: dict[str, Answer | str] = {**dict(zip(ascii_lowercase, operands, strict=False)), "op": symbol}
     for name, value in {"answer": expected, "prediction": answer}.items():
         if symbol == "/" and isinstance(expected, tuple):
             value, record[f"{name}_remainder"] = value if isinstance(value, tuple) else (None, None)

@@ -1,6 +1,7 @@
 """A SavedModel answers as its solver does, or fails. It never takes one number for another."""
 
 import random
+from dataclasses import asdict
 from functools import cache
 
 import numpy as np
@@ -10,8 +11,8 @@ from test_scan_views import SPREAD, random_solver, traced
 
 import arith_zoo
 from arith_zoo.entries import store
-from arith_zoo.models.scan.operands import is_negative
 from arith_zoo.models.scan.prove.laws import Polynomial
+from arith_zoo.models.scan.run.conditions import Inequality
 from arith_zoo.models.scan.run.passes import as_digits
 
 Refusal = tf.errors.InvalidArgumentError
@@ -72,8 +73,9 @@ def test_the_sign_of_a_law_is_found_at_any_length(base):
         law = Polynomial(*(rng.choice([0, rng.randint(-9, 9)]) for _ in range(4)), rng.randint(-200, 200))
         a, b = ([rng.randrange(base ** rng.randint(1, longest)) for _ in range(50)] for longest in (22, 4))
         for columns in ((a, b), (b, a), (b, b)):
-            found = is_negative(law, base, [tf.constant(as_digits(numbers, base)) for numbers in columns])
-            assert found.numpy().tolist() == [value < 0 for value in map(law, *columns)], law
+            rows = [as_digits(numbers, base, 22)[::-1].T.astype("int32") for numbers in columns]
+            found = Inequality(**asdict(law)).holds(base, *rows)
+            assert found.numpy().tolist() == [value >= 0 for value in map(law, *columns)], law
 
 
 @pytest.mark.slow

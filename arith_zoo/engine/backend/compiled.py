@@ -115,3 +115,20 @@ def in_batches(function: Compiled, inputs: Sequence[Array], most: int, *, pad: b
     if len(outputs) == 1 and isinstance(outputs[0], np.ndarray):
         return outputs[0][: len(inputs[0])]
     return keras.tree.map_structure(lambda *parts: np.concatenate(parts)[: len(inputs[0])], *outputs)
+
+
+def compile_on_integers(function: Compiled, ranks: Sequence[int]) -> Compiled:
+    """`function` of int32 tensors of these ranks, which XLA compiles once for each set of shapes.
+
+    It takes and gives the back end's tensors, so a layer can call it, even in a graph that does not know their shapes.
+    """
+    if on_jax():
+        import jax
+
+        return jax.jit(function)
+    if keras.backend.backend() != "tensorflow":
+        return function
+    import tensorflow as tf
+
+    specs = [tf.TensorSpec([None] * rank, tf.int32) for rank in ranks]
+    return tf.function(function, input_signature=specs, jit_compile=True, autograph=False)

@@ -1,7 +1,8 @@
 """A scan as a `Solver`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any
 
 import keras
@@ -21,9 +22,11 @@ from arith_zoo.engine.solving.batching import answer_by_length
 from arith_zoo.engine.solving.rollout import Rollout
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.models.scan.prove.certificate import Claim, certify_table, explore
-from arith_zoo.models.scan.prove.laws import law_of
+from arith_zoo.models.scan.prove.laws import Polynomial, law_of
 from arith_zoo.models.scan.prove.probing import probes
 from arith_zoo.models.scan.run.compiled import CompiledScan
+from arith_zoo.models.scan.run.conditions import IN_ORDER, NO_ZERO_DIVISOR, Inequality
+from arith_zoo.models.scan.run.layer import ScanLayer
 from arith_zoo.models.scan.run.networks import TableReader
 from arith_zoo.models.scan.run.passes import as_digits
 from arith_zoo.models.scan.spec.wiring import Scan, Wiring
@@ -49,6 +52,27 @@ class ScanSolver(Solver):
         """What the scan computes, such as "3*a + 1", or None if that is not known."""
         law = self.claim and law_of(self.scan, *self.claim)
         return str(law) if law else None
+
+    @cached_property
+    def layer(self) -> ScanLayer:
+        """The whole scan as a frozen Keras layer. It shares the weights of `model`, which it freezes too."""
+        self.require_no_doubt("a Keras layer")
+        conditions = list(self._law_conditions().values())
+        if self.domain.ordered:
+            conditions.append(IN_ORDER)
+        if self.domain.operation.divides:
+            conditions.append(NO_ZERO_DIVISOR)
+        return ScanLayer(self.model, self.scan, conditions)
+
+    def _law_conditions(self) -> dict[str, Inequality]:
+        """A scan writes no sign, so it takes no problem on which its law is negative."""
+        law = self.claim and law_of(self.scan, *self.claim)
+        if isinstance(law, Polynomial) and law.can_be_negative and not self.domain.ordered:
+            return {f"{law} must not be negative": Inequality(**asdict(law))}
+        return {}
+
+    def require_no_doubt(self, copy: str) -> None:
+        """Refuse to serve as `copy`, if that would answer problems of the domain that this solver refuses."""
 
     def _in_batches(self, columns: Columns, answer_parts: Callable[[list[Array]], Sequence[Array]]) -> list[Answer]:
         """`answer_parts` goes from the digits of each operand to those of each part of the answer, ones first."""
@@ -134,8 +158,7 @@ class ScanSolver(Solver):
     def endpoint(self) -> Endpoint:
         from arith_zoo.models.scan.endpoint import scan_endpoint
 
-        law = law_of(self.scan, *self.claim) if self.claim else None
-        return scan_endpoint(self.model, self.scan, self.domain, law, is_proved=self.certify().holds)
+        return scan_endpoint(self.model, self.scan, self.domain, self._law_conditions())
 
     def answer_with(self, saved_model: Any, columns: Columns) -> list[Answer]:
         def answer_parts(operands: list[Array]) -> list[Array]:

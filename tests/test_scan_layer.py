@@ -1,0 +1,158 @@
+"""The compiled loop and the Keras layer of a scan give the digits of the NumPy passes, and nothing else plausible."""
+
+import itertools
+import random
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from test_scan_views import SPREAD, as_answer, every_scan, random_columns, random_solver, random_table
+
+import arith_zoo
+from arith_zoo.core.digits import read_signed_digits, signed_digits
+from arith_zoo.core.errors import InputError
+from arith_zoo.models.scan.run.compiled import CompiledScan
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.spec.wiring import Scan, Wiring
+
+LENGTHS = [(1, 1), (1, 1), (1, 1), (5, 2), (2, 3), (4, 4), (1, 4), (3, 1)]
+
+
+def passes_answer(scan, table, problem):
+    return as_answer(Passes(scan, table, [as_digits([n], scan.base) for n in problem]).answer(), scan.answer_base)
+
+
+def as_bytes(number, base):
+    return bytes(as_digits([number], base)[:, 0].tolist()).rstrip(b"\0")
+
+
+def rows_of(numbers, width, base=10):
+    return signed_digits(numbers, width, base).astype("float32")
+
+
+def answers_in(outputs, base=10):
+    parts = [read_signed_digits(np.asarray(rows), base) for rows in keras.tree.flatten(outputs)]
+    return list(zip(*parts, strict=True)) if parts[1:] else parts[0]
+
+
+def test_the_compiled_loop_writes_the_digits_of_passes_on_every_wiring():
+    rng = np.random.default_rng(0)
+    for scan in every_scan():
+        table = random_table(scan, rng)
+        compiled = CompiledScan(scan, table)
+        batch = [rng.integers(scan.base, size=(length, 5)) for length in (5, 3)[: len(scan.wiring.operands)]]
+        for found, expected in zip(compiled.answer(batch), Passes(scan, table, batch).answer(), strict=True):
+            assert found.tolist() == expected.tolist(), scan
+        for problem in zip(*random_columns(scan, rng, [(1, 1), (2, 4)]), strict=True):
+            expected = tuple(as_bytes(part, scan.answer_base) for part in np.ravel(passes_answer(scan, table, problem)))
+            assert compiled(*(as_bytes(number, scan.base) for number in problem)) == expected, scan
+
+
+@pytest.mark.parametrize("kind", SPREAD)
+def test_the_compiled_loop_stays_inside_its_table(kind):
+    scan, rng = SPREAD[kind], np.random.default_rng(1)
+    compiled, count = CompiledScan(scan, random_table(scan, rng)), len(scan.wiring.operands)
+    assert compiled(*[bytes([255, 17, 200])] * count) == compiled(*[bytes([scan.base - 1] * 3)] * count)
+    with pytest.raises(InputError, match="the table"):
+        CompiledScan(scan, random_table(Scan(Wiring(), 2, 2), rng))
+
+
+def assert_layer_agrees(solver):
+    scan = solver.scan
+    columns = random_columns(scan, np.random.default_rng(2), LENGTHS)
+    outputs = solver.layer([rows_of(column, width, scan.base) for column, width in zip(columns, (7, 5), strict=False)])
+    expected = [passes_answer(scan, solver.table(), problem) for problem in zip(*columns, strict=True)]
+    assert answers_in(outputs, scan.answer_base) == expected, scan
+
+
+@pytest.mark.parametrize("kind", SPREAD)
+def test_the_layer_answers_each_problem_as_if_alone_and_unpadded(kind):
+    assert_layer_agrees(random_solver(SPREAD[kind]))
+
+
+@pytest.mark.slow
+def test_the_layer_answers_as_passes_do_on_every_kind_of_plan():
+    """Each wiring costs a compilation, so of those that differ only in sizes and shifts, one is drawn."""
+
+    def kind(scan):
+        plan = scan.plan
+        rows = plan.row_step if plan.rows else 0
+        return (
+            plan.row,
+            plan.x.replace("b", "a"),
+            plan.y,
+            plan.cell_step,
+            rows,
+            plan.brought_down,
+            scan.parts,
+            plan.marks > (),
+        )
+
+    chooser = random.Random(0)
+    for seed, (_, alike) in enumerate(itertools.groupby(sorted(every_scan(), key=kind), kind)):
+        assert_layer_agrees(random_solver(chooser.choice(list(alike)), seed))
+
+
+@pytest.mark.parametrize(
+    ("name", "a", "b", "answers"),
+    [
+        ("subtract", [70, 69, 5], [70, 70, 2], [0, None, 3]),
+        ("divide", [98, 7, 0], [12, 0, 5], [(8, 2), (None, None), (0, 0)]),
+        ("short_divide", [98, 98, 98], [9, 0, 12], [(10, 8), (None, None), (None, None)]),
+    ],
+)
+def test_a_problem_outside_the_domain_gets_nan_and_spoils_no_other(name, a, b, answers):
+    outputs = arith_zoo.load(f"scan.{name}").layer([rows_of(a, 3), rows_of(b, 2)])
+    assert answers_in(outputs) == answers
+
+
+def test_whatever_is_not_a_digit_gets_nan():
+    layer = arith_zoo.load("scan.add").layer
+    floats, integers = np.array([2, 2.5, 2 + 1e-12, 10, -1, np.nan, np.inf]), np.array([2, 2**32 + 2, *[10] * 5])
+    for column, convert in itertools.product((floats, integers), (np.array, tf.constant)):
+        answer = np.asarray(layer([convert(column[:, None]), convert(np.full((7, 1), 3))]))
+        assert answer[0].tolist() == [0, 5] and np.isnan(answer[1:]).all()
+    for operands in (np.ones((2, 2)), [np.ones((2, 2)), np.ones((1, 2))], [np.ones(2), np.ones(2)]):
+        with pytest.raises(InputError, match="takes a and b as rows of digits"):
+            layer(operands)
+
+
+def test_the_layer_and_the_solver_follow_a_change_of_weights():
+    solver, problem = arith_zoo.load("scan.add"), [rows_of([478], 3), rows_of([365], 3)]
+    assert answers_in(solver.layer(problem)) == solver.solve([478], [365]) == [843]
+    solver.model.set_weights([np.roll(weight, 1, axis=0) for weight in solver.model.get_weights()])
+    assert answers_in(solver.layer(problem)) == solver.solve([478], [365]) != [843]
+
+
+def test_a_users_model_trains_around_the_frozen_layer_and_reloads(tmp_path):
+    layer = arith_zoo.load("scan.divide").layer
+    a, b = keras.Input((3,)), keras.Input((2,))
+    quotient, remainder = layer([a, b])
+    model = keras.Model([a, b], keras.layers.Dense(1)(keras.ops.concatenate([quotient, remainder], axis=1)))
+    inputs, frozen = [rows_of([987, 45, 6, 100], 3), rows_of([12, 7, 30, 9], 2)], layer.get_weights()
+    model.compile(keras.optimizers.AdamW(0.01), "mse")
+    losses = model.fit(inputs, np.zeros(4), epochs=3, verbose=0).history["loss"]
+    assert losses[-1] < losses[0] and len(model.trainable_weights) == 2
+    assert all(map(np.array_equal, frozen, layer.get_weights()))
+
+    model.save(tmp_path / "mine.keras")
+    reloaded = keras.models.load_model(tmp_path / "mine.keras")
+    assert np.array_equal(reloaded(inputs), model(inputs)) and len(reloaded.trainable_weights) == 2
+    copy = reloaded.get_layer(layer.name)
+    assert answers_in(copy(inputs)) == [(82, 3), (6, 3), (0, 6), (11, 1)]
+    assert (copy.scan, copy.conditions) == (layer.scan, layer.conditions)
+
+
+def test_a_runner_serves_a_graph_whose_widths_change(tmp_path):
+    layer = arith_zoo.load("scan.multiply").layer
+
+    @tf.function(input_signature=[tf.TensorSpec([None, None], tf.int32)], autograph=False)
+    def square_twice(rows):
+        run = layer.runner()
+        return tf.while_loop(lambda _: True, lambda x: run([x, x]), [rows], maximum_iterations=2)[0]
+
+    module = tf.Module()
+    module.weights, module.square_twice = [weight.value for weight in layer.weights], square_twice
+    tf.saved_model.save(module, str(tmp_path))
+    assert answers_in(tf.saved_model.load(str(tmp_path)).square_twice([[3, 7]])) == [37**4]

@@ -9,8 +9,8 @@ from conftest import shared_solver
 
 from arith_zoo.core.hard_cases import hard_cases
 from arith_zoo.core.selection import Selection
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.entries import store
-from arith_zoo.entries.card import weights_hash
 from arith_zoo.models.bricks.entries import WIRINGS
 
 

@@ -4,7 +4,6 @@ import json
 import random
 import shutil
 import signal
-import subprocess
 import time
 from math import isqrt
 
@@ -14,6 +13,7 @@ import pytest
 from conftest import ROOT
 from discoveries import is_right_at_length, rows_of
 from processes import Forked, forked_python
+from proving import is_accepted, lean
 
 import arith_zoo
 from arith_zoo import Wiring
@@ -261,8 +261,7 @@ def test_products_give_their_law_on_a_cluster_as_in_one_process_and_lean_accepts
         assert ("Running on Dask" in outcome.err) == bool(workers)
     assert store.card(tmp_path / "0").weights_sha256 == store.card(tmp_path / "2").weights_sha256
     assert cli("solve", "1234*5678", f"--model={tmp_path / '0'}").out == f"{1234 * 5678}\n"
-    if shutil.which("lean"):
-        assert subprocess.run(["lean", tmp_path / "law.lean"], capture_output=True).returncode == 0
+    assert is_accepted(lean(tmp_path, (tmp_path / "law.lean").read_text(encoding="utf-8")))
 
 
 def mlp(cell):

@@ -1,18 +1,17 @@
 """Lean itself judges the files that `verify --lean` writes."""
 
 import json
-import os
 import random
 import re
-import shutil
-import subprocess
 from itertools import product
 
 import numpy as np
 import pytest
+from proving import is_accepted, lean, namespace_in, opened
 
 import arith_zoo
 from arith_zoo.core.errors import InputError
+from arith_zoo.entries import store
 from arith_zoo.models.scan.prove.certificate import Claim, is_proved
 from arith_zoo.models.scan.prove.identities import Carrying, Dividing
 from arith_zoo.models.scan.prove.laws import law_of
@@ -21,9 +20,7 @@ from arith_zoo.models.scan.run.passes import Passes, as_digits
 from arith_zoo.models.scan.spec.table import LETTERS, OPENING, Table
 from arith_zoo.models.scan.spec.wiring import Scan, Wiring
 
-pytestmark = pytest.mark.skipif(not (shutil.which("lean") or os.environ.get("CI")), reason="needs Lean 4 on the PATH")
-
-STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
+NO_HASH = "0" * 64
 CLAIMS = {
     "scan.add": "value (scan (digits a) (digits b)) = a + b",
     "scan.subtract": "value (scan (digits a) (digits b)) = a - b",
@@ -33,15 +30,8 @@ CLAIMS = {
 }
 
 
-def lean(folder, text):
-    (folder / "proof.lean").write_text(text, encoding="utf-8")
-    return subprocess.run(["lean", folder / "proof.lean"], capture_output=True, encoding="utf-8")
-
-
-def is_accepted(done):
-    """Whether Lean had nothing to say before the theorem's axioms, and those are the standard ones."""
-    axioms = re.match(r"'scan_is_exact' depends on axioms: \[(.*)\]", done.stdout)
-    return bool(done.returncode == 0 and axioms and set(axioms[1].split(", ")) <= STANDARD_AXIOMS)
+def file_of(scan, table, claim):
+    return lean_file(scan, table, claim, "constructed", NO_HASH)
 
 
 def random_problems(scan):
@@ -72,10 +62,10 @@ def test_lean_accepts_each_published_scan_and_gives_its_digits(name, cli, tmp_pa
     assert cli("verify", f"--model={name}", f"--lean={tmp_path / 'proof.lean'}").status == 0
     text = (tmp_path / "proof.lean").read_text(encoding="utf-8")
     assert CLAIMS[name] in text and not re.search(r"sorry|^import|^axiom|native", text, re.MULTILINE)
-    assert f"Lean {LEAN_VERSION}" in text
+    assert f"Lean {LEAN_VERSION}" in text and f'"{store.card(name).weights_sha256}"' in text
     solver = arith_zoo.load(name)
     command, ours = evaluations(solver.scan, solver.table())
-    done = lean(tmp_path, text + command)
+    done = lean(tmp_path, opened(text) + command)
     assert is_accepted(done), done.stdout
     assert printed_digits(done) == ours
 
@@ -113,7 +103,7 @@ def test_lean_refuses_a_damaged_network_and_makes_its_mistakes(tmp_path):
     with pytest.raises(InputError, match="not certified"):
         solver.lean()
     command, ours = evaluations(solver.scan, solver.table())
-    done = lean(tmp_path, lean_file(solver.scan, solver.table(), solver.claim) + command)
+    done = lean(tmp_path, opened(file_of(solver.scan, solver.table(), solver.claim)) + command)
     assert done.returncode == 1 and "sorryAx" in done.stdout
     assert printed_digits(done) == ours != right
 
@@ -240,12 +230,32 @@ LAWS = [
 def test_lean_proves_each_kind_of_law_that_the_certificate_does(scan, claim, statement, tmp_path):
     table = constructed_table(scan, claim)
     assert is_proved(scan, table, claim, margin=1)
-    text = lean_file(scan, table, claim)
+    text = file_of(scan, table, claim)
     assert statement in text.split("theorem scan_is_exact")[1].split(":= by")[0]
     command, ours = evaluations(scan, table)
-    done = lean(tmp_path, text + command)
+    done = lean(tmp_path, opened(text) + command)
     assert is_accepted(done), done.stdout
     assert printed_digits(done) == ours
+
+
+def test_the_files_of_two_runs_with_one_name_import_together(tmp_path):
+    """The name is a keyword and the end of a comment, and must stay a name."""
+    scan, names = Scan(Wiring(spare=2), 2, 2), []
+    for module, weight in [("Twice", 2), ("Thrice", 3)]:
+        claim = Claim(Carrying(x_weight=weight))
+        text = lean_file(scan, constructed_table(scan, claim), claim, "end -/", str(weight) * 64)
+        assert is_accepted(lean(tmp_path, text, module))
+        names.append(namespace_in(text))
+    twice, thrice = names
+    both = f"""import Twice
+import Thrice
+theorem both (a : Nat) :
+    {thrice}.value ({thrice}.scan ({thrice}.digits ({twice}.value ({twice}.scan ({twice}.digits a))))) = 3 * (2 * a) ∧
+      ∀ d ∈ {twice}.scan [a], d < 2 :=
+  ⟨by rw [{thrice}.scan_is_exact, {twice}.scan_is_exact], {twice}.scan_writes_digits _⟩
+#print axioms both"""
+    done = lean(tmp_path, both)
+    assert is_accepted(done), done.stdout
 
 
 @pytest.mark.slow
@@ -258,7 +268,7 @@ def test_the_certificate_and_lean_both_refuse_a_damaged_square_root(damage, tmp_
     else:
         table.scores[2] = np.minimum(table.scores[2], 0.5)
     assert not is_proved(scan, table, claim, margin=0)
-    done = lean(tmp_path, lean_file(scan, table, claim))
+    done = lean(tmp_path, file_of(scan, table, claim))
     assert done.returncode == 1 and "`decide` proved" in done.stdout and "sorryAx" in done.stdout
 
 
@@ -272,7 +282,7 @@ def test_the_certificate_and_lean_both_refuse_a_damaged_square(damage, tmp_path)
     else:
         table.scores[:] = table.scores[::-1]
     assert not is_proved(scan, table, claim, margin=0)
-    done = lean(tmp_path, lean_file(scan, table, claim))
+    done = lean(tmp_path, file_of(scan, table, claim))
     assert done.returncode == 1 and "`decide` proved" in done.stdout and "sorryAx" in done.stdout
 
 
@@ -285,4 +295,4 @@ def test_an_identity_with_no_law_has_no_file():
     """With no spare column, the sum has no room for its last carry."""
     scan, claim = Scan(Wiring(columns="ab"), 2, 2), Claim(Carrying(x_weight=1, y_weight=1))
     with pytest.raises(InputError, match="no law"):
-        lean_file(scan, constructed_table(scan, claim), claim)
+        file_of(scan, constructed_table(scan, claim), claim)

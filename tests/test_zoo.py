@@ -10,8 +10,8 @@ from processes import forked_python
 
 import arith_zoo
 from arith_zoo.core.metrics import Rate
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.entries import catalogue, store
-from arith_zoo.entries.card import weights_hash
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.evaluation.verification import remeasure
 from arith_zoo.models.bricks.networks import construct

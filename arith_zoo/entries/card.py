@@ -1,9 +1,8 @@
 """The record of one model: how it was made and what it scored. Only code writes it."""
 
-import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from arith_zoo.core.certificate import LEAST_MARGIN
 from arith_zoo.core.metrics import Rate
@@ -13,9 +12,6 @@ from arith_zoo.engine.training.recipe import Recipe
 from arith_zoo.entries.dispatch import FAMILIES
 from arith_zoo.entries.migration import FORMAT_VERSION, read_record, upgraded_recipe
 from arith_zoo.models.scan.discovered.finding import Finding
-
-if TYPE_CHECKING:
-    import keras
 
 CARD = "card.json"
 
@@ -97,12 +93,3 @@ class Card:
             if not all(result.wrong.n for result in [card.headline, *card.results.values()]):
                 raise ValueError("a result counts no problem")
             return card
-
-
-def weights_hash(model: "keras.Model") -> str:
-    """The SHA-256 of a model's weights. The file's own would not repeat, because archives hold timestamps."""
-    digest = hashlib.sha256()
-    for weight in model.get_weights():
-        digest.update(f"{weight.dtype.name}{weight.shape}".encode())
-        digest.update(weight.astype(weight.dtype.newbyteorder("<")).tobytes())
-    return digest.hexdigest()

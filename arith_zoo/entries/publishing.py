@@ -9,11 +9,12 @@ import filelock
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import sync_tree, write_text
 from arith_zoo.engine.backend import saved_model
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.backend.keras_files import portable
 from arith_zoo.engine.backend.tf32 import full_float32
 from arith_zoo.engine.training.recipe import Recipe
 from arith_zoo.entries import catalogue, store
-from arith_zoo.entries.card import CARD, Card, weights_hash
+from arith_zoo.entries.card import CARD, Card
 from arith_zoo.entries.recipes import RECIPES
 
 _CHECKED_PROBLEMS = 64

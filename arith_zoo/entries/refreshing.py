@@ -10,10 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from arith_zoo.core.errors import InputError
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.backend.keras_files import write_keras
 from arith_zoo.engine.backend.seeding import require_model
 from arith_zoo.entries import provenance, store
-from arith_zoo.entries.card import Card, weights_hash
+from arith_zoo.entries.card import Card
 from arith_zoo.entries.publishing import publish
 
 

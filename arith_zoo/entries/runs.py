@@ -13,12 +13,13 @@ import filelock
 
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.storage import drop_leftovers, reading, replacing, write_json, write_text
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.entry import Entry
 from arith_zoo.engine.solving.measuring import measure
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.engine.training.recipe import Recipe
 from arith_zoo.entries import provenance, store
-from arith_zoo.entries.card import CARD, Card, Result, weights_hash
+from arith_zoo.entries.card import CARD, Card, Result
 from arith_zoo.entries.migration import FORMAT_VERSION, read_record, recipe_as_begun, upgraded_recipe
 from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
 

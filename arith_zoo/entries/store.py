@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from arith_zoo.core.errors import InputError, unknown
 from arith_zoo.core.storage import CHECKPOINT, SEARCH, reading, user_path
 from arith_zoo.engine.backend.float64 import keep_float64
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.entry import Entry
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import dispatch
-from arith_zoo.entries.card import CARD, Card, weights_hash
+from arith_zoo.entries.card import CARD, Card
 from arith_zoo.entries.recipes import RECIPES
 from arith_zoo.models.scan.discovered.entry import DiscoveryEntry
 from arith_zoo.models.scan.discovered.finding import DiscoveryRecipe

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from arith_zoo.core.certificate import Certificate, Check
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.metrics import Rate
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.solving.measuring import measure
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
-from arith_zoo.entries.card import Result, weights_hash
+from arith_zoo.entries.card import Result
 
 
 class NoCertificate(InputError):

@@ -14,6 +14,7 @@ from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.sheets.sheet import Pattern
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.backend.saved_model import Endpoint
 from arith_zoo.engine.display.replay import Replay
 from arith_zoo.engine.display.text import draw_text
@@ -95,7 +96,7 @@ class ScanSolver(Solver):
             raise InputError(f"{self.name} is not certified, so it has no theorem to write: {failure}")
         from arith_zoo.models.scan.prove.lean import lean_file
 
-        return lean_file(self.scan, self.table(), self.claim)
+        return lean_file(self.scan, self.table(), self.claim, self.name, weights_hash(self.model))
 
     def explain(self) -> str:
         from arith_zoo.models.scan.explain.explaining import explain

@@ -48,6 +48,10 @@ class Carrying:
     def owed_at_first(self, row_digit: int) -> int:
         return self.opening[row_digit] if self.opening else 0
 
+    def multiplier(self, scan: Scan, shift: int) -> int:
+        """What a row multiplies the row before by. Each place lower that it reads is worth a factor of the base."""
+        return int(self.y_weight * scan.answer_base**-shift)
+
     def step(self, scan: Scan, row: int, x: Array, y: Array, owed: int, digit: Array) -> tuple[Array, Array]:
         """What is owed after a cell writes `digit`, and whether that keeps the identity."""
         total = (self.row_x * row + self.x_weight) * x + self.y_weight * y + owed

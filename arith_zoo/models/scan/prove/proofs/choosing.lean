@@ -20,6 +20,8 @@ theorem best_le (f n) : best f n ≤ n := by
   | zero => exact Nat.le_refl _
   | succ n ih => simp only [best]; split <;> omega
 
+theorem best_lt (f) : best f (base - 1) < answerBase := Nat.lt_of_le_of_lt (best_le ..) (by decide)
+
 theorem best_eq {f k n} (le : k ≤ n) (wins : ∀ j ≤ n, j ≠ k → f j < f k) : best f n = k := by
   induction n with
   | zero => simp only [best]; omega

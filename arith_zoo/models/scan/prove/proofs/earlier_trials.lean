@@ -22,6 +22,11 @@ def pairRows (n : Nat) : List (Nat × Nat) → List Nat × List Nat
 
 def earlierTrials (a : List Nat) : List Nat × List Nat := pairRows (pairs a).length (pairs a)
 
+theorem pairRows_digits (n a) : Digits answerBase (pairRows n a).1 ∧ Digits answerBase (pairRows n a).2 := by
+  induction a with
+  | nil => exact ⟨.nil, .nil⟩
+  | cons _ _ ih => exact ⟨digits_cons.2 ⟨best_lt _, ih.1⟩, (pass_digits ..).1⟩
+
 theorem openings_checked : ∀ trial < base, keepsAll trial 0 (-(trial * trial : Nat)) 1 yDigits = true := by
   decide +kernel
 
@@ -139,3 +144,11 @@ theorem earlierTrials_exact (a : Nat) :
   have ⟨_, _, _, sum, small⟩ := pairRows_spec (digits_digits a) (Nat.le_refl _)
   simp only [earlierTrials, value, value_digits] at sum small ⊢
   grind
+
+theorem root_eq {root left a : Nat} (h : root ^ 2 + left = a ∧ a < (root + 1) ^ 2) :
+    root = Nat.sqrt a ∧ left = a - Nat.sqrt a ^ 2 := by
+  simp only [Nat.pow_two] at h ⊢
+  have low := Nat.mul_self_lt_mul_self_iff.1 (Nat.lt_of_le_of_lt (Nat.sqrt_le a) h.2)
+  have high := Nat.mul_self_lt_mul_self_iff.1 (Nat.lt_of_le_of_lt (Nat.le.intro h.1) (Nat.lt_succ_sqrt a))
+  obtain rfl : root = Nat.sqrt a := by omega
+  omega

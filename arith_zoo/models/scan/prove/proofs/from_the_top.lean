@@ -96,7 +96,8 @@ theorem joined_value {columns ends} (zero : value columns = 0) :
       have rest : valueIn answerBase ds = 0 := ih ((Nat.mul_eq_zero.1 higher).resolve_left (by decide))
       simp only [joined, List.nil_append, valueIn, own, rest, Nat.mul_zero]
 
-theorem joined_digits (row xs ys) : Digits answerBase (joined (fromTheTop row xs ys)) := by
+theorem fromTheTop_digits (row xs ys) :
+    Digits answerBase (fromTheTop row xs ys).1 ∧ Digits answerBase (fromTheTop row xs ys).2 := by
   have columns (n) : ∀ xs ys, Digits answerBase (pass row n xs ys).1 := by
     induction n with
     | zero => exact fun _ _ => .nil
@@ -105,4 +106,7 @@ theorem joined_digits (row xs ys) : Digits answerBase (joined (fromTheTop row xs
     induction k with
     | zero => exact .nil
     | succ k ih => exact digits_cons.2 ⟨writes_lt, ih⟩
-  exact List.forall_mem_append.2 ⟨ends _ _, columns _ _ _⟩
+  exact ⟨columns _ _ _, ends _ _⟩
+
+theorem joined_digits (row xs ys) : Digits answerBase (joined (fromTheTop row xs ys)) :=
+  List.forall_mem_append.2 (fromTheTop_digits row xs ys).symm

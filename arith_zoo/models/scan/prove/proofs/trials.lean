@@ -12,6 +12,11 @@ def trials : List Nat → List Nat → List Nat × List Nat
     let trial := chosen b (digit :: earlier.2)
     (trial :: earlier.1, (attempt b (digit :: earlier.2) trial).1)
 
+theorem trials_digits (a b) : Digits answerBase (trials a b).1 ∧ Digits answerBase (trials a b).2 := by
+  induction a with
+  | nil => exact ⟨.nil, .nil⟩
+  | cons _ _ ih => exact ⟨digits_cons.2 ⟨best_lt _, ih.1⟩, (pass_digits ..).1⟩
+
 theorem openings_checked : ∀ trial < base, keepsAll trial 0 0 base yDigits = true := by decide +kernel
 
 theorem ends_checked : (allBelow base fun trial => allBelow 100 fun message => (hint trial message).beq 0 ||

@@ -1,0 +1,49 @@
+"""Laws: what a whole scan computes, in ordinary arithmetic, if its cell keeps an identity.
+
+Each kind of proof is one `ProofKind`. Its `law` is the induction over columns and rows, stated as conditions, and its
+`lean` has Lean prove that afresh for each network.
+"""
+
+from typing import Any
+
+from arith_zoo.models.scan.prove.identities import Carrying, Identity
+from arith_zoo.models.scan.prove.laws.digit_rows import DIGIT_ROWS
+from arith_zoo.models.scan.prove.laws.forms import DigitSum, Division, Law, Polynomial, SquareRoot
+from arith_zoo.models.scan.prove.laws.from_the_top import FROM_THE_TOP
+from arith_zoo.models.scan.prove.laws.kind import ProofKind
+from arith_zoo.models.scan.prove.laws.polynomials import COLUMN_ROWS, EARLIER_ROWS, ONE_PASS
+from arith_zoo.models.scan.prove.laws.trials import EARLIER_TRIALS, TRIALS
+from arith_zoo.models.scan.spec.wiring import Scan
+
+__all__ = ["DigitSum", "Division", "Law", "Polynomial", "SquareRoot", "kind_of", "law_of"]
+
+_KINDS: tuple[ProofKind[Any, Any], ...] = (
+    ONE_PASS,
+    COLUMN_ROWS,
+    EARLIER_ROWS,
+    DIGIT_ROWS,
+    TRIALS,
+    EARLIER_TRIALS,
+    FROM_THE_TOP,
+)
+
+
+def kind_of(scan: Scan, identity: Identity) -> ProofKind[Any, Any] | None:
+    """No two kinds cover the same scan."""
+    return next((kind for kind in _KINDS if isinstance(identity, kind.identity) and kind.covers(scan)), None)
+
+
+def law_of(scan: Scan, identity: Identity, shift: int) -> Law | None:
+    """The law of a scan whose cell keeps `identity` and reads the row before at `shift`, if it has a known form."""
+    # A cell that reads one place higher never sees the ones of the row before.
+    if shift == 1 or shift not in (scan.wiring.shifts or (0,)) or _weighs_an_unread_input(scan, identity):
+        return None
+    kind = kind_of(scan, identity)
+    return kind.law(scan, identity, shift) if kind else None
+
+
+def _weighs_an_unread_input(scan: Scan, identity: Identity) -> bool:
+    """Such an input is always 0, so a certificate would hold whatever its weight, and the law would be false."""
+    row, _, y = scan.inputs
+    weighs_row = identity.row_x if isinstance(identity, Carrying) else identity.divisor is None
+    return bool((weighs_row and not row) or (identity.y_weight and not y))

@@ -1,0 +1,138 @@
+"""The three kinds of proof in which passes from the ones add up to a polynomial in the operands."""
+
+from collections.abc import Mapping
+
+from arith_zoo.models.scan.prove.identities import Carrying
+from arith_zoo.models.scan.prove.laws.forms import Polynomial
+from arith_zoo.models.scan.prove.laws.kind import LeanProof, ProofKind, carries
+from arith_zoo.models.scan.prove.laws.lean_terms import bracketed, equals, naturals, sides, single_pass, weights
+from arith_zoo.models.scan.spec.wiring import Scan
+
+
+def _has_room(scan: Scan, weight: int, constant: int) -> bool:
+    """Whether weight * n + constant fits the columns of any n and the spare ones. One digit is the tightest case."""
+    room = scan.base**scan.wiring.spare
+    return bool(weight <= room and weight * (scan.base - 1) + constant < room * scan.base)
+
+
+def _opening_line(scan: Scan, identity: Carrying) -> tuple[int, int] | None:
+    """The slope and the constant of what is owed at first, if that is linear in the row's digit."""
+    owed = [identity.owed_at_first(digit) for digit in identity.row_digits(scan)]
+    slope = owed[1] - owed[0] if scan.wiring.rows else 0
+    return (slope, owed[0]) if owed == [owed[0] + slope * digit for digit in range(len(owed))] else None
+
+
+def _data(scan: Scan, identity: Carrying, square: int = 0) -> list[str]:
+    """The weights, and what is owed at the first cell, as a quadratic in the row's digit."""
+    first, second = identity.owed_at_first(0), identity.owed_at_first(1 if scan.wiring.rows else 0)
+    opening = (
+        f"def square : Int := {square}\ndef linear : Int := {second - first - square}\n"
+        f"def opening (row : Nat) : Int := (square * row + linear) * row + {first}"
+    )
+    return [*weights(scan, identity), opening]
+
+
+def _ordered(law: Polynomial) -> Mapping[str, str]:
+    added, taken = sides(law)
+    return {"ordered": f"{taken} ≤ {added}"} if law.can_be_negative else {}
+
+
+def _value(law: Polynomial) -> str:
+    added, taken = sides(law)
+    return f"{added} - {bracketed(taken)}" if law.can_be_negative else added
+
+
+def _last_step(law: Polynomial) -> str:
+    """The induction leaves an equation between the identity's weights and the law."""
+    difference = ", Int.natCast_sub ordered" if law.can_be_negative else ""
+    return f"simp only [xWeight, yWeight, opening, square, linear, value_digits, valueIn{difference}] <;> grind"
+
+
+def _one_pass_law(scan: Scan, identity: Carrying, shift: int) -> Polynomial | None:
+    line = _opening_line(scan, identity)
+    for row in identity.row_digits(scan):
+        weight = max(identity.row_x * row + identity.x_weight, 0) + max(identity.y_weight, 0)
+        if not _has_room(scan, weight, identity.owed_at_first(row)):
+            return None
+    if line is None:
+        return None
+    slope, constant = line
+    return Polynomial(ab=identity.row_x, a=identity.x_weight, b=identity.y_weight + slope, constant=constant)
+
+
+def _one_pass_lean(scan: Scan, identity: Carrying, law: Polynomial) -> LeanProof:
+    reads = single_pass(scan)
+    induction = f"refine onePass_exact {reads.row_is_in_table} {reads.y_has_digits} ?_"
+    return LeanProof(
+        data=_data(scan, identity),
+        files=["carrying", "room", "one_pass"],
+        scan=f"onePass {reads.inputs}",
+        writes_digits="(pass_digits _ _ _ _ _).1",
+        hypotheses={**_ordered(law), **reads.hypotheses},
+        statement=equals(scan, _value(law)),
+        steps=[reads.unfolding, induction, _last_step(law)],
+    )
+
+
+ONE_PASS = ProofKind(
+    Carrying, lambda scan: carries(scan) and not scan.wiring.has_many_rows, _one_pass_law, _one_pass_lean
+)
+
+
+def _has_column_rows(scan: Scan) -> bool:
+    wiring = scan.wiring
+    return carries(scan) and wiring.has_many_rows and bool(wiring.column_operands) and not wiring.trials
+
+
+def _column_rows_law(scan: Scan, identity: Carrying, shift: int) -> Polynomial | None:
+    """Each row multiplies the row before by the base, and adds its digit times (row_x * column operand + slope)."""
+    wiring, line = scan.wiring, _opening_line(scan, identity)
+    if identity.multiplier(scan, shift) != scan.base:
+        return None
+    if line is None or line[1] or identity.x_weight or not _has_room(scan, max(identity.row_x, 0), line[0]):
+        return None
+    product = "aa" if wiring.rows == wiring.columns else "ab"
+    return Polynomial(**{product: identity.row_x, wiring.rows: line[0]})
+
+
+def _column_rows_lean(scan: Scan, identity: Carrying, law: Polynomial) -> LeanProof:
+    return LeanProof(
+        data=[*_data(scan, identity), naturals(multiplier=scan.base)],
+        files=["carrying", "room", "rows", "column_rows"],
+        scan=f"columnRows {scan.wiring.columns} {scan.wiring.rows}",
+        writes_digits="rows_digits _ _ _ _",
+        hypotheses=_ordered(law),
+        statement=equals(scan, _value(law)),
+        steps=["refine columnRows_exact ?_", _last_step(law)],
+    )
+
+
+COLUMN_ROWS = ProofKind(Carrying, _has_column_rows, _column_rows_law, _column_rows_lean)
+
+
+def _has_earlier_rows(scan: Scan) -> bool:
+    return carries(scan) and scan.wiring.reads_earlier_rows and not scan.wiring.trials
+
+
+def _earlier_rows_law(scan: Scan, identity: Carrying, shift: int) -> Polynomial | None:
+    """The row of a digit d turns the law's value at x, the number of the earlier digits, into that at base * x + d."""
+    square = identity.row_x // 2
+    law = Polynomial(aa=square, a=identity.owed_at_first(1) - square)
+    needed = Carrying(2 * square, (1 - scan.base) * law.a, 1, opening=tuple(map(law, range(scan.base))))
+    has_room = square + max(law.a, 0) <= scan.base**scan.wiring.spare
+    return law if identity == needed and shift == -2 and square > 0 and has_room else None
+
+
+def _earlier_rows_lean(scan: Scan, identity: Carrying, law: Polynomial) -> LeanProof:
+    return LeanProof(
+        data=[*_data(scan, identity, square=law.aa), naturals(multiplier=scan.base**2)],
+        files=["carrying", "rows", "earlier_rows"],
+        scan="earlierRows a",
+        writes_digits="rows_digits _ _ _ _",
+        hypotheses=_ordered(law),
+        statement=equals(scan, _value(law)),
+        steps=["refine earlierRows_exact ?_", _last_step(law)],
+    )
+
+
+EARLIER_ROWS = ProofKind(Carrying, _has_earlier_rows, _earlier_rows_law, _earlier_rows_lean)

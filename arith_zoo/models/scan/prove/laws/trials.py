@@ -1,0 +1,61 @@
+"""The two kinds of proof in which each row tries every digit and keeps one: long division, and the square root."""
+
+from arith_zoo.models.scan.prove.identities import Carrying
+from arith_zoo.models.scan.prove.laws.forms import Division, Polynomial, SquareRoot
+from arith_zoo.models.scan.prove.laws.kind import LeanProof, LeanStatement, ProofKind, carries
+from arith_zoo.models.scan.prove.laws.lean_terms import answer, divides, weights
+from arith_zoo.models.scan.spec.wiring import Scan
+
+
+def _has_trials(scan: Scan) -> bool:
+    return carries(scan) and scan.wiring.trials and not scan.wiring.reads_earlier_rows
+
+
+def _division_law(scan: Scan, identity: Carrying, shift: int) -> Division | None:
+    wiring = scan.wiring
+    if identity != Carrying(row_x=-1, y_weight=1) or (wiring.rows, wiring.columns, wiring.spare) != ("a", "b", 1):
+        return None
+    return Division(Polynomial(a=1), None, quotient=True, remainder=True)
+
+
+def _division_lean(scan: Scan, identity: Carrying, law: Division) -> LeanProof:
+    return LeanProof(
+        data=weights(scan, identity),
+        files=["carrying", "choosing", "trials"],
+        scan="trials a b",
+        writes_digits="trials_digits a b",
+        hypotheses={"positive": "0 < b"},
+        statement=divides(scan, "a", "b"),
+        steps=["exact trials_exact a positive"],
+    )
+
+
+TRIALS = ProofKind(Carrying, _has_trials, _division_law, _division_lean)
+
+
+def _has_earlier_trials(scan: Scan) -> bool:
+    return carries(scan) and scan.wiring.trials and scan.wiring.reads_earlier_rows
+
+
+def _root_law(scan: Scan, identity: Carrying, shift: int) -> SquareRoot | None:
+    """A trial d takes away 2 * d * x + d * d, which is what d adds to the square of the number x that was kept."""
+    squares = tuple(-(digit**2) for digit in range(scan.base))
+    if identity != Carrying(row_x=-2, y_weight=1, opening=squares):
+        return None
+    return SquareRoot() if (shift, scan.wiring.spare) == (-2, 1) else None
+
+
+def _root_lean(scan: Scan, identity: Carrying, law: SquareRoot) -> LeanProof:
+    root, left = (f"value ({answer(scan)}).{part}" for part in (1, 2))
+    values = {"Nat.sqrt a": "(root_eq exact).1", "a - Nat.sqrt a ^ 2": "(root_eq exact).2"}
+    return LeanProof(
+        data=weights(scan, identity),
+        files=["carrying", "choosing", "earlier_trials"],
+        scan="earlierTrials a",
+        writes_digits="pairRows_digits _ _",
+        statement=LeanStatement(f"{root} ^ 2 + {left} = a ∧ a < ({root} + 1) ^ 2", values),
+        steps=["exact earlierTrials_exact a"],
+    )
+
+
+EARLIER_TRIALS = ProofKind(Carrying, _has_earlier_trials, _root_law, _root_lean)

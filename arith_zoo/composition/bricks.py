@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from arith_zoo.core.errors import InputError
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
-from arith_zoo.entries.card import weights_hash
 from arith_zoo.models.composed.recipe import ProvedBrick, ScanBrick
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from arith_zoo.core.digits import Tensor, digit_counts, read_signed_digits, sign
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Answer
+from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.backend.saved_model import Endpoint, checked
 from arith_zoo.engine.display.progress import progress
 from arith_zoo.engine.solving.solver import Solver

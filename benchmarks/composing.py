@@ -65,7 +65,7 @@ def tier_problems() -> list[tuple[int, int, int]]:
 
 def _near_powers_of_two(tiers: Problems) -> Problems:
     """At each tier, every pair of the neighbours of two powers of two, by its prime and by a power of two less 1."""
-    problems = []
+    problems: list[tuple[int, ...]] = []
     for (prime_bits, bits), (*_, prime) in zip(TIERS, tiers[::100], strict=True):
         near = [2**power + step for power in (bits // 2, bits - 1) for step in (-1, 0, 1)]
         problems += product(near, near, [prime, 2**prime_bits - 1])

@@ -11,7 +11,7 @@ from arith_zoo.core.digits import Tensor
 
 
 def loop(
-    goes_on: Callable[..., Tensor], step: Callable[..., Sequence[Tensor]], start: Sequence[Tensor]
+    goes_on: Callable[..., Tensor], step: Callable[..., Sequence[Tensor]], start: Sequence[Tensor | int]
 ) -> list[Tensor]:
     """Replace the state by `step(*state)` while `goes_on(*state)`. A tensor may change in size, but not in rank."""
     state = [keras.ops.convert_to_tensor(value, "int32" if isinstance(value, int) else None) for value in start]
@@ -28,7 +28,7 @@ def loop(
 def branch(index: Tensor, options: Sequence[Callable[[], Tensor]]) -> Tensor:
     """What the option at `index` gives. The options' results may differ in size."""
     if keras.backend.backend() != "tensorflow":
-        return options[int(index)]()
+        return options[int(keras.ops.convert_to_numpy(index))]()
     import tensorflow as tf
 
     return tf.switch_case(index, list(options))

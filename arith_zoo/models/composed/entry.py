@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.domain import Columns, Domain, Span
@@ -40,7 +40,7 @@ class _WhereAnswered(Domain):
         return super().covers(problem) and _answers(self.operation.oracle, problem)
 
     def can_be_drawn(self, problem: Sequence[int]) -> bool:
-        return super().covers(problem) and _answers(self.operation.oracle.with_little_work, problem)
+        return super().covers(problem) and _answers(cast(Oracle, self.operation.oracle).with_little_work, problem)
 
     def _covers_extremes(self, columns: Columns) -> bool:
         # The networks find out for themselves where the program fails, and the solver then names the line.

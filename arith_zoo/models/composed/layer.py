@@ -33,7 +33,7 @@ def _width(rows: Tensor) -> Tensor:
     return ops.shape(rows)[-1]
 
 
-def _fitted(rows: Tensor, width: Tensor) -> Tensor:
+def _fitted(rows: Tensor, width: Tensor | int) -> Tensor:
     """The rows cut, or padded with leading zeros, to `width`."""
     return ops.pad(rows, [[0, 0], [0, ops.maximum(width - _width(rows), 0)]])[:, :width]
 

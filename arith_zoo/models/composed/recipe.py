@@ -1,7 +1,7 @@
 """What a composition is made from, as a run stores it."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 from arith_zoo.core.digits import MAX_DIGITS
@@ -59,7 +59,7 @@ def _brick_to_json(brick: ProvedBrick) -> dict[str, Any]:
 
 def _brick_from_json(stored: dict[str, Any]) -> ProvedBrick:
     if "program" in stored:
-        return ComposedRecipe(**stored | {"bricks": json.dumps(stored["bricks"], sort_keys=True)})
+        return replace(ComposedRecipe(**stored), bricks=json.dumps(stored["bricks"], sort_keys=True))
     claim = claim_from_json(stored["claim"])
     if claim is None:
         raise ValueError("a brick has no claim")

@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 
+from arith_zoo.composition.from_examples import formula_for
 from arith_zoo.composition.search.chance import is_beyond_chance
 from arith_zoo.composition.search.finding import find_formula
 from arith_zoo.composition.search.formulas import evaluate, text
@@ -83,16 +84,54 @@ def test_an_if_does_not_excuse_a_slip():
     assert not is_beyond_chance(formula, problems, [evaluate(formula, problem) for problem in problems])
 
 
-def test_a_problem_with_two_answers_is_named():
-    assert "a = 1, b = 2 has two different answers" in find_formula([(1, 2, 3), (1, 2, 4)], 2).sentences[0]
+def test_a_problem_with_two_answers_is_refused_with_its_lines(tmp_path):
+    (tmp_path / "table").write_text("a,b,answer\n1,2,3\n5,5,0\n1,2,4\n")
+    with pytest.raises(InputError, match="line 2 and line 4 give different answers for a = 1, b = 2"):
+        formula_for(tmp_path / "table", None, 1, {})
 
 
 @pytest.mark.parametrize(
-    "arguments", [([], 1), ([(1, 2)], 2), ([(1, 2)], 0), ([(1, 2), (1, 2, 3)], 1), ([(1, 2)], 1, 0), ([(1, 2.5)], 1)]
+    ("rows", "minutes"),
+    [
+        *[(rows, 1) for rows in ([], [(1,)], [(1, 2), (1, 2, 3)], [(1, 2.5)], [range(10)], [(10**2000, 1)], 7)],
+        *[([(1, 2)], minutes) for minutes in (0, "1", math.nan)],
+    ],
 )
-def test_bad_input_is_refused(arguments):
+def test_bad_input_is_refused(rows, minutes):
     with pytest.raises(InputError):
-        find_formula(*arguments)
+        formula_for(rows, None, minutes, {})
+
+
+def test_examples_are_an_array_or_rows_with_several_results():
+    found, operands = formula_for(np.array(table(lambda a, b, c: a * b - c)), None, 1, {})
+    assert (found.formula, operands) == ("a*b - c", 3)
+    found, operands = formula_for([(a, b, (a + b, a * b)) for a, b, _ in table(lambda a, b: 0)], None, 1, {})
+    assert (found.formula, operands) == ("a + b, a*b", 2)
+
+
+def step(a):
+    if a < 0:
+        raise ArithmeticError
+    return a // 2 if a % 2 == 0 else 3 * a + 1
+
+
+def mulmod(a, b, c):
+    return a * b % c
+
+
+@pytest.mark.parametrize(
+    ("function", "formula"),
+    [
+        (lambda a, b: step(step(a)) + b, "step(step(a)) + b"),
+        (lambda a, b: 17 * step(a + b) - 5, "17*step(a + b) - 5"),
+        (lambda a, b: step(a) * step(b) + 3, "step(a)*step(b) + 3"),
+        (lambda a, b, c: mulmod(step(a), b, c), "mulmod(step(a), b, c)"),
+    ],
+)
+def test_the_users_bricks_are_further_operations(function, formula):
+    bricks = {"step": (1, step), "both": (1, lambda a: (a, a)), "mulmod": (3, mulmod)}
+    bricks = {name: brick for name, brick in bricks.items() if name in f"both {formula}"}
+    assert formula_for(table(function, signed=False), None, 1, bricks)[0].formula == formula
 
 
 def read(node, problem):

@@ -1,4 +1,7 @@
-"""The order of the search: cheap and likely work first, as estimated from counts and never from the clock."""
+"""The order of the search: cheap and likely work first, as estimated from counts and never from the clock.
+
+Work is counted in units of about a microsecond. Its estimates, and the odds, were tuned on random formulas.
+"""
 
 import heapq
 import math
@@ -8,125 +11,157 @@ from itertools import count
 
 from arith_zoo.composition.search.bank import Bank, Group
 from arith_zoo.composition.search.branching import conditionals
-from arith_zoo.composition.search.formulas import Formula, evaluate, size
+from arith_zoo.composition.search.calls import Calls
+from arith_zoo.composition.search.formulas import Formula, size
 from arith_zoo.composition.search.joining import Goal, Join, TooMuchWork
 from arith_zoo.composition.search.polynomials import polynomials
 from arith_zoo.composition.search.steps import BINARY, Step
 
-Job = Callable[[float], Iterable[Formula]]
-"""Given the work that it is allowed, a job gives formulas that fit, or raises TooMuchWork."""
+Job = Callable[[], Iterable[Formula] | None]
+"""A job gives formulas that fit, or only plans further jobs. One that raises TooMuchWork is put off."""
+LazyGroup = Group | Callable[[], Group]
+"""A group of the bank, or a function that builds it once it is needed."""
 
+_MOST_OPERATIONS = 5
 _TIER_WORK = (3_000, 15_000, 150_000)
 """Roughly what a join with each tier of the bank costs, with its share of building the tier."""
+_CALL_WORK = (0, 2_000, 7_000)
+"""When each level of calls is listed. A user who gives bricks expects to see them used, so all come early."""
 
 
 class Agenda:
     """Formulas that give the answers on some of a bank's rows, the cheapest to find first.
 
-    A job's turn is its work times its odds, which say how unlikely it is to hold the formula. A job is dropped if
-    its turn comes after the last turn for its number of operations.
+    Jobs are taken in the order of their turns. A job's turn is its work times its odds, which say how unlikely it is
+    to hold the formula. It is dropped if that comes after the last turn for formulas of its number of operations.
     """
 
     def __init__(self, bank: Bank, answers: dict[int, int]) -> None:
-        self.bank, self.answers, self.goal = bank, answers, Goal.of(bank, answers)
-        self.turn, self.last_turns = 0.0, [math.inf] * 6
+        self._bank, self._answers, self._goal = bank, answers, Goal.of(bank, answers)
+        self._turn, self._last_turns = 0.0, [math.inf] * (_MOST_OPERATIONS + 1)
+        self._allowed = 0.0
+        """The work that the running job may take."""
         self._jobs: list[tuple[float, int, float, int, Job]] = []
         self._arrivals = count()
-        self._add(0, 1, 0, lambda _: self._leaves())
+
+        self._add(partial(bank.fitting, [*bank.operands.leaves, next(iter(answers.values()))], answers), 0, work=0)
         for step, leaves in bank.leaf_steps():
-            self._add(0, 1, 1, partial(self._join, self.goal, step, lambda: bank.operands, partial(_same, leaves)))
-            self._add(1, 1, 2, partial(self._join, self.goal, step, lambda: bank.singles, partial(_same, leaves)))
-            self._add(5_000, 1, 4, partial(self._add_tops, step, leaves))
-        self._add_joins(self.goal, 1)
+            self._add(partial(self._join, self._goal, step, bank.operands, leaves), 1, work=0)
+            self._add(partial(self._join, self._goal, step, bank.singles, leaves), 2, work=1)
+            self._add(partial(self._plan_last_steps, step, leaves), 4, work=5_000)
+        self._plan_three_operations(self._goal, odds=1)
         for tier, work in enumerate(_TIER_WORK):
             doubles = partial(bank.doubles, tier)
             for step in BINARY:
-                self._add(work, _odds(step), 4, partial(self._join, self.goal, step, doubles, lambda: bank.singles))
-                self._add(work, 300, 5, partial(self._join, self.goal, step, doubles, partial(bank.doubles, 0)))
+                self._add(partial(self._join, self._goal, step, doubles, bank.singles), 4, work, _odds(step))
+                self._add(partial(self._join, self._goal, step, doubles, partial(bank.doubles, 0)), 5, work, odds=300)
+        # The search for one branch of an `if` has only some of the rows, and leaves these out.
         if len(answers) == len(bank.problems):
-            self._add(2, 1, 1, lambda _: polynomials(bank.problems, list(answers.values())))
+            self._add(partial(polynomials, bank.problems, list(answers.values())), 1, work=2)
             for tier, work in enumerate(_TIER_WORK):
-                self._add(work, 8, 4, partial(self._conditionals, tier))
+                self._add(partial(self._conditionals, tier), 4, work, odds=8)
+            if bank.bricks:
+                self._plan_calls(Calls(bank, answers))
 
     def wind_down(self, fit: Formula) -> None:
         """From now on, look only for a shorter formula or a rival, and only for a while."""
-        soon = later = max(1.2 * self.turn, 8_000)
+        for_a_rival = for_a_shorter = max(1.2 * self._turn, 8_000)
         match fit:
             case ("if", ("<" | "<=", _, _), _, _):
                 # This may be an abs, min or max in disguise, with its corner in the wrong place between two rows.
-                later = max(soon, 400_000)
+                for_a_shorter = max(for_a_rival, 400_000)
             case ("+", _, _) if size(fit) > 4:
                 # A long polynomial comes at once, but its factors, as in (a - 18)*(b + 66), have to be searched for.
-                later = max(soon, 150_000)
-        for operations, last_turn in enumerate(self.last_turns):
-            is_rival = operations == size(fit) or operations == size(fit) + 1 < 4
-            self.last_turns[operations] = min(last_turn, later if operations < size(fit) else soon if is_rival else -1)
+                for_a_shorter = max(for_a_rival, 150_000)
+        for operations, last_turn in enumerate(self._last_turns):
+            if operations < size(fit):
+                self._last_turns[operations] = min(last_turn, for_a_shorter)
+            elif operations == size(fit) or operations == size(fit) + 1 < 4:
+                self._last_turns[operations] = min(last_turn, for_a_rival)
+            else:
+                self._last_turns[operations] = -1
 
     def __iter__(self) -> Iterator[Formula]:
         while self._jobs:
             turn, _, odds, operations, job = heapq.heappop(self._jobs)
-            if turn <= self.last_turns[operations]:
-                self.turn = max(self.turn, turn)
-                self.bank.check_time()
+            if turn <= self._last_turns[operations]:
+                self._turn = max(self._turn, turn)
+                self._allowed = 2 * max(self._turn / odds, 2_000)
+                self._bank.check_time()
                 try:
-                    yield from job(2 * max(self.turn / odds, 2_000))
+                    yield from job() or ()
                 except TooMuchWork as refusal:
-                    self._add(refusal.args[0], odds, operations, job)
+                    self._add(job, operations, refusal.args[0], odds)
 
-    def _add(self, work: float, odds: float, operations: int, job: Job) -> None:
+    def _add(self, job: Job, operations: int, work: float, odds: float = 1) -> None:
         heapq.heappush(self._jobs, (work * odds, next(self._arrivals), odds, operations, job))
 
-    def _leaves(self) -> Iterator[Formula]:
-        for leaf in (*self.bank.operands.leaves, next(iter(self.answers.values()))):
-            if all(evaluate(leaf, self.bank.problems[row]) == answer for row, answer in self.answers.items()):
-                yield leaf
+    def _join(self, goal: Goal, step: Step, unknowns: LazyGroup, siblings: LazyGroup) -> Iterable[Formula]:
+        siblings = _built(siblings)
+        members = goal.possible(step, siblings)
+        return Join(goal, step, _built(unknowns), siblings, members).formulas(self._allowed) if len(members) else []
 
-    def _add_joins(self, goal: Goal, odds: float) -> list[Formula]:
-        """Plan the search for three operations that meet the goal."""
-        bank, operations = self.bank, 4 if goal.top else 3
-        has_modulus = any(modulus for pieces in goal.wanted.values() for _, _, modulus in pieces)
-        steps = [
-            (step, leaves) for step, leaves in bank.leaf_steps() if not (goal.top and goal.top[0].regroups_with(step))
-        ]
+    def _plan_three_operations(self, goal: Goal, odds: float) -> None:
+        """Plan the joins that meet the goal with three operations: two and a leaf, or one on each side."""
+        bank, operations = self._bank, 4 if goal.last else 3
+        steps = [(step, leaves) for step, leaves in bank.leaf_steps() if not goal.regroups_with(step)]
         for tier, work in enumerate(_TIER_WORK):
+            # Once a tier is built and indexed, a join is cheap, unless a modulus needs an index of its own.
+            share = work if goal.has_modulus else max(work / odds, 1_000 * (1 + tier))
             for step, leaves in steps:
-                job = partial(self._join, goal, step, partial(bank.doubles, tier), partial(_same, leaves))
-                # Once a tier is built and indexed, a join is cheap, unless a modulus needs an index of its own.
-                share = work if has_modulus else max(work / odds, 1_000 * (1 + tier))
-                self._add(share, odds * _odds(step), operations, job)
+                job = partial(self._join, goal, step, partial(bank.doubles, tier), leaves)
+                self._add(job, operations, share, odds * _odds(step))
         for step in (step for step, leaves in steps if leaves is bank.operands):
-            job = partial(self._join, goal, step, lambda: bank.singles, lambda: bank.singles)
-            self._add(2_000, odds * _odds(step), operations, job)
-        return []
+            job = partial(self._join, goal, step, bank.singles, bank.singles)
+            self._add(job, operations, 2_000, odds * _odds(step))
 
-    def _add_tops(self, step: Step, leaves: Group, _: float) -> list[Formula]:
-        """Plan the search under each leaf that the last operation can have, the likeliest first."""
+    def _plan_last_steps(self, step: Step, leaves: Group) -> None:
+        """Plan the search under each leaf that the formula's last operation can have, the likeliest first."""
 
         def unlikeliness(goal: Goal) -> tuple[bool, int]:
-            leaf = leaves.formula(goal.top[2]) if goal.top else 0
+            leaf = goal.last.leaf if goal.last else 0
             if not isinstance(leaf, int):
                 return False, 0
             # A large factor of every answer is hardly an accident. Other constants are more often small.
             return leaf < 0 and step != Step("+"), -abs(leaf) if step == Step("*") else abs(leaf)
 
-        for rank, goal in enumerate(sorted(self.goal.under(step, leaves), key=unlikeliness)):
+        for rank, goal in enumerate(sorted(self._goal.under(step, leaves), key=unlikeliness)):
             odds = (4 + rank) * (6 if step.swapped or step == Step("//") else 2)
-            self._add(1_000, odds, 4, partial(lambda goal, odds, _: self._add_joins(goal, odds), goal, odds))
-        return []
+            self._add(partial(self._plan_three_operations, goal, odds), 4, 1_000, odds)
 
-    def _join(
-        self, goal: Goal, step: Step, unknowns: Callable[[], Group], siblings: Callable[[], Group], allowed: float
-    ) -> Iterable[Formula]:
-        members = goal.possible(step, siblings())
-        return Join(goal, step, unknowns(), siblings(), members).formulas(allowed) if len(members) else []
+    def _plan_calls(self, calls: Calls) -> None:
+        bank = self._bank
+        for level, work in enumerate(_CALL_WORK):
+            self._add(partial(self._plan_level, calls, level), level + 1, work)
+        self._add(lambda: bank.fitting(calls.around(bank.singles()), self._answers), 2, work=5_000)
+        self._add(lambda: bank.fitting(calls.around(bank.doubles(0)), self._answers), 3, work=20_000)
+        self._add(lambda: bank.fitting(calls.around(bank.doubles(1)), self._answers), 3, work=1_000_000)
 
-    def _conditionals(self, tier: int, _: float) -> Iterator[Formula]:
+    def _plan_level(self, calls: Calls, level: int) -> Iterable[Formula]:
+        """The calls of this level that fit as they are. Also plans their joins, bare and under one more operation."""
+        bank, bare = self._bank, calls.level(level)
+        if not len(bare):
+            return []
+        partners = [(bank.operands, 0), (bank.constants, 0), (bank.singles(), 1)]
+        partners += [(calls.level(other), other + 1) for other in range(level + 1) if len(calls.level(other))]
+        grown_work = _CALL_WORK[level] + 20 * len(bare)
+        for unknowns, own, work in [(bare, level + 1, 0), (partial(calls.grown, level), level + 2, grown_work)]:
+            for step, leaves in bank.unary.items():
+                self._add(partial(self._join, self._goal, step, unknowns, leaves), own + 1, work)
+            for partner, theirs in partners:
+                operations = min(own + theirs + 1, _MOST_OPERATIONS)
+                for step in BINARY:
+                    self._add(partial(self._join, self._goal, step, unknowns, partner), operations, work, _odds(step))
+        return bank.fitting(bare.leaves, self._answers)
+
+    def _conditionals(self, tier: int) -> Iterator[Formula]:
         def solve(answers: dict[int, int]) -> Formula | None:
-            branch = Agenda(self.bank, answers)
-            branch.last_turns = [_TIER_WORK[max(tier, 1)]] * 4 + [-1.0] * 2
+            """A short search, for a branch of up to three operations."""
+            branch = Agenda(self._bank, answers)
+            branch._last_turns = [_TIER_WORK[max(tier, 1)]] * 4 + [-1.0] * (_MOST_OPERATIONS - 3)
             return next(iter(branch), None)
 
-        return conditionals(self.bank, list(self.answers.values()), tier, solve)
+        return conditionals(self._bank, list(self._answers.values()), tier, solve)
 
 
 def _odds(step: Step) -> int:
@@ -134,5 +169,5 @@ def _odds(step: Step) -> int:
     return 4 if step in (Step("gcd"), Step("%", True), Step("//", True)) else 1
 
 
-def _same(group: Group) -> Group:
-    return group
+def _built(group: LazyGroup) -> Group:
+    return group if isinstance(group, Group) else group()

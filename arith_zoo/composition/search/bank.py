@@ -6,11 +6,11 @@ chunk at a time, so that millions of formulas fit in memory however long the num
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
-from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula
+from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula, evaluate
 from arith_zoo.composition.search.steps import BINARY, Step, narrowed
 from arith_zoo.core.digits import Array
 
@@ -20,12 +20,21 @@ _MOST_FORMULAS = 8_000_000
 _CACHE_BYTES = 400_000_000
 
 
+def rarity_of(constant: int) -> int:
+    return 1 if abs(constant) <= 10 else 2
+
+
 class Group:
-    """Formulas with the same number of operations. `rarity` says how unusual each one's constants are."""
+    """Formulas, called its members, which go by their places from 0. `table` has their values on each row.
+
+    `rarity` says how unusual each one's constants are, as a sum over them.
+    """
 
     operations = 0
 
-    def __init__(self, leaves: Sequence[Formula], table: Iterable[Sequence[int]], rarity: Array | int = 0) -> None:
+    def __init__(
+        self, leaves: Sequence[Formula], table: Iterable[Sequence[int]], rarity: Sequence[int] | int = 0
+    ) -> None:
         self.leaves = leaves
         self.table: list[Array] | None = [narrowed(row) for row in table]
         self.rarity = np.broadcast_to(rarity, len(leaves))
@@ -46,6 +55,8 @@ Part = tuple[Step, Group, Array, Group, Array]
 
 
 class Compounds(Group):
+    """Formulas that are one step on members of other groups."""
+
     def __init__(self, parts: list[Part]) -> None:
         self.parts, self.table = parts, None
         self.operations = parts[0][1].operations + 1
@@ -87,7 +98,7 @@ def _rarity(step: Step, unknowns: Group, left: Array, siblings: Group, right: Ar
 
 
 def fingerprint(columns: Iterable[Array]) -> Array:
-    """One number for each formula, from its values on several rows."""
+    """A hash for each formula, of its values on several rows."""
     total = np.zeros(1, np.uint64)
     for column in columns:
         residues = (column % PRIME).astype(np.uint64)
@@ -102,22 +113,33 @@ class Bank:
         self.problems, self.bricks, self.deadline = problems, bricks, float("inf")
         bits = max(abs(operand).bit_length() for problem in problems for operand in problem)
         self.far = 1 << (10 * bits + 64)
+        """Stands for infinity: no formula of the bank has so large a value."""
         self.chunk = max(1, int(100_000 / (1 + bits / 200) ** 2))
+        """How many values to compute between looks at the clock. Longer numbers take longer, so it is fewer."""
         self.speed = 30 if bits < 31 else 10
         """How many pairs of formulas can be tried in a unit of work, which is about a microsecond."""
         self.operands = Group(NAMES[: len(problems[0])], problems)
         numbers = sorted(range(-LARGEST_CONSTANT, LARGEST_CONSTANT + 1), key=lambda number: (abs(number), number < 0))
-        self.constants = Group(numbers, [numbers] * len(problems), 1 + (np.abs(numbers) > 10))
+        self.constants = Group(numbers, [numbers] * len(problems), list(map(rarity_of, numbers)))
+        # As steps, abs has a sibling that it ignores, and a power has its exponent.
         self.unary = {
             Step("abs"): Group([0], [[0]] * len(problems)),
             Step("**"): Group([2, 3, 4, 5], [[2, 3, 4, 5]] * len(problems)),
         }
+        self.singles = cache(self._singles)
         self._doubles: list[Group] = []
         self._cache: dict[object, tuple[Array, Array]] = {}
 
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise TimeoutError
+
+    def fitting(self, formulas: Iterable[Formula], answers: dict[int, int]) -> Iterator[Formula]:
+        """Those that give the answers, which stand under the numbers of their rows."""
+        for formula in formulas:
+            self.check_time()
+            if all(evaluate(formula, self.problems[row]) == answer for row, answer in answers.items()):
+                yield formula
 
     def chunks(self, count: int, width: int = 1) -> Iterator[Array]:
         """The numbers below `count`, in runs short enough to work on `width` values for each."""
@@ -140,6 +162,7 @@ class Bank:
             return np.arange(len(siblings))
         number = np.array(siblings.leaves)
         if step == Step("-"):
+            # To subtract a constant is to add its negative.
             return np.arange(0)
         if step.operation in ("-", "min", "max"):
             return np.arange(len(number))
@@ -147,9 +170,8 @@ class Bank:
             return np.flatnonzero(number > 1)
         return np.flatnonzero(abs(number) > (0 if step.swapped or step.operation == "+" else 1))
 
-    @cached_property
-    def singles(self) -> Group:
-        """The formulas of one operation."""
+    def _singles(self) -> Group:
+        """The formulas of one operation. They are few and much used, so their values are kept."""
         group = self.grown(self.operands, range(5), [self.operands])
         table = []
         for row in range(len(self.problems)):
@@ -162,7 +184,7 @@ class Bank:
         """The formulas of two operations: in tier 0 with the plainest constants, and in tier 2 with two large ones."""
         while len(self._doubles) <= tier:
             rarities = (range(2), range(2, 3), range(3, 5))[len(self._doubles)]
-            self._doubles.append(self.grown(self.singles, rarities, [self.operands, self.singles, *self._doubles]))
+            self._doubles.append(self.grown(self.singles(), rarities, [self.operands, self.singles(), *self._doubles]))
         return self._doubles[tier]
 
     def grown(self, unknowns: Group, rarities: range, earlier: list[Group]) -> Group:
@@ -179,6 +201,7 @@ class Bank:
             parts.append((step, unknowns, left[kept][:room], siblings, right[kept][:room]))
             room -= len(parts[-1][2])
         group = Compounds(parts)
+        # In a large group, 16 rows tell nearly all different formulas apart, at a third of the cost.
         rows = range(len(self.problems))[: None if len(group) < 500_000 else 16]
         prints = [self.fingerprints(each, rows) for each in (self.constants, *earlier, group)]
         kept = np.zeros(sum(map(len, prints)), bool)

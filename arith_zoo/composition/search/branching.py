@@ -16,7 +16,7 @@ def conditionals(
     bank: Bank, answers: Sequence[int], tier: int, solve: Callable[[dict[int, int]], Formula | None]
 ) -> Iterator[Formula]:
     """Those that give the answers. `solve` finds a formula for the answers on some rows."""
-    groups = [bank.operands, bank.singles, *map(bank.doubles, range(tier + 1))]
+    groups = [bank.operands, bank.singles(), *map(bank.doubles, range(tier + 1))]
     for first, fits in _partial_fits(bank, answers, [bank.constants, *groups]):
         rest = [row for row, fit in enumerate(fits) if not fit]
         second = solve({row: answers[row] for row in rest})

@@ -7,17 +7,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from numbers import Integral
+from numbers import Real
 
 from arith_zoo.composition.search.agenda import Agenda
 from arith_zoo.composition.search.bank import Bank
 from arith_zoo.composition.search.chance import bits, is_beyond_chance
 from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula, constants, evaluate, size, text
 from arith_zoo.composition.search.polynomials import gathered
-from arith_zoo.core.digits import MAX_DIGITS, to_text
+from arith_zoo.core.digits import to_text
 from arith_zoo.core.errors import excerpt, require
 
-MOST_OPERANDS = 8
 MOST_OPERAND_DIGITS = 2_000
 _MOST_SEARCHED = 48
 _MOST_AFTER_A_FIT = 2_000
@@ -43,34 +42,25 @@ class Found:
 def find_formula(
     rows: Sequence[Sequence[int]], operands: int, minutes: float = 1, bricks: Sequence[BrickLaw] = ()
 ) -> Found:
-    """The shortest formula found that gives every row, which is its operands and then one or more results.
+    """The shortest formula found that gives every row. No two rows may give one problem different results.
 
-    The limits on digits, on the bank and on its indexes keep the search under 2 GB of memory beside the rows.
+    A row has the operands and then one or more results. The limits on digits, on the bank and on its indexes keep the
+    search under 2 GB of memory beside the rows.
     """
+    require(isinstance(minutes, Real) and 0 < minutes < math.inf, "minutes", "a number above 0")
     deadline = time.monotonic() + 60 * minutes
-    require(0 < minutes < math.inf, "minutes", "a number above 0")
-    require(1 <= operands <= MOST_OPERANDS, "the number of operands", f"from 1 to {MOST_OPERANDS}")
-    require(len(rows) > 0 and len(rows[0]) > operands, "the examples", "rows of operands and then results")
-    require(all(len(row) == len(rows[0]) for row in rows), "the rows", "all of one length")
-    operand_limit, result_limit = 10**MOST_OPERAND_DIGITS, 10**MAX_DIGITS
-    table: dict[Problem, Problem] = {}
-    for row in rows:
-        require(all(isinstance(number, Integral) for number in row), "the examples", "whole numbers")
-        numbers = tuple(map(int, row))
-        longest = max(map(abs, numbers[:operands]))
-        require(longest < operand_limit, "an operand", f"of at most {MOST_OPERAND_DIGITS:,} digits")
-        require(max(map(abs, numbers)) < result_limit, "a result", f"of at most {MAX_DIGITS:,} digits")
-        if table.setdefault(numbers[:operands], numbers[operands:]) != numbers[operands:]:
-            return Found(
-                None, 0, 0, (f"No formula exists: {problem_text(numbers[:operands])} has two different answers.",)
-            )
+    table = {tuple(row[:operands]): tuple(row[operands:]) for row in rows}
+    longest = max(abs(operand) for problem in table for operand in problem)
+    require(longest < 10**MOST_OPERAND_DIGITS, "an example's operand", f"of at most {MOST_OPERAND_DIGITS:,} digits")
     searched, held_back = _split(table)
     counts = len(searched), len(held_back)
     bank, searches = Bank(searched, bricks), []
     results = len(rows[0]) - operands
     for result in range(results):
-        # Time that one result leaves is passed on, and each later one keeps a small share.
-        bank.deadline = deadline - (deadline - time.monotonic()) * (0.02 + 0.4 * (1 - 1 / (results - result)))
+        # The first result builds the bank for all, so it may take most of the time. What it leaves is passed on.
+        later = results - result - 1
+        share = 0.98 - 0.4 * later / (later + 1)
+        bank.deadline = deadline - (1 - share) * (deadline - time.monotonic())
         search = _Search(bank, {problem: table[problem][result] for problem in searched + held_back})
         searches.append(search)
         if search.best is None:
@@ -128,7 +118,7 @@ class _Search:
                     self.best = formula
                     agenda.wind_down(formula)
                 elif not (isinstance(formula, tuple) and formula[0] == "if"):
-                    # A longer formula would be more doubtful still.
+                    # Any longer formula would be more doubtful still, so stop soon. An `if` may only excuse a slip.
                     self.doubtful = formula
                     agenda.wind_down(formula)
             elif self.best is not None and len(others) < _MOST_AFTER_A_FIT:
@@ -136,6 +126,7 @@ class _Search:
         return others
 
     def _fits(self, formula: Formula) -> bool:
+        """Whether it gives every row. A row that refutes one formula is tried first on the next."""
         for place, problem in enumerate(self._hardest_first):
             self.bank.check_time()
             if evaluate(formula, problem) != self.answers[problem]:

@@ -1,9 +1,10 @@
-"""Meeting in the middle: undo the top operations, and look up in the bank what must lie under them."""
+"""Meeting in the middle: undo the outer operations, and look up in the bank what must lie under them."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,20 +21,41 @@ class TooMuchWork(Exception):
     """A join would take about this much work, which is more than it was allowed."""
 
 
+class LastStep(NamedTuple):
+    """The outermost operation of a formula, whose sibling is a leaf: an operand or a constant."""
+
+    step: Step
+    leaves: Group
+    member: int
+
+    @property
+    def leaf(self) -> Formula:
+        return self.leaves.formula(self.member)
+
+
 @dataclass(frozen=True)
 class Goal:
-    """What a formula must give on some of the bank's rows, so that the `top` step, if any, leads to the answers."""
+    """What a formula must give on some of the bank's rows, so that the `last` step, if any, leads to the answers."""
 
     bank: Bank
     answers: dict[int, Array]
     wanted: dict[int, list[Piece]]
-    top: tuple[Step, Group, int] | None = None
+    """For each row, the pieces in one of which the formula's value must lie."""
+    last: LastStep | None = None
     _possible: dict[tuple[Step, Group], Array] = field(default_factory=dict)
 
     @staticmethod
     def of(bank: Bank, answers: dict[int, int]) -> "Goal":
         arrays = {row: narrowed([answer]) for row, answer in answers.items()}
         return Goal(bank, arrays, {row: [(answer, answer, 0)] for row, answer in answers.items()})
+
+    @property
+    def has_modulus(self) -> bool:
+        return any(modulus for pieces in self.wanted.values() for _, _, modulus in pieces)
+
+    def regroups_with(self, step: Step) -> bool:
+        """Whether a formula with this step under the last one is also found another way."""
+        return self.last is not None and self.last.step.regroups_with(step)
 
     def undone(self, step: Step, siblings: Group, members: Array, row: int) -> list[Piece]:
         values = siblings.values(row, members)
@@ -52,8 +74,8 @@ class Goal:
         if step == Step("%") and siblings is self.bank.constants:
             members = members[abs(siblings.values(0, members)) <= self._largest_modulus()]
         for row in self.wanted:
-            # Under a top step, there are too many goals to spend every row on each.
-            if not len(members) or (self.top and idle_rows == 5):
+            # Under a last step, there are too many goals to spend every row on each.
+            if not len(members) or (self.last and idle_rows == 5):
                 break
             self.bank.check_time()
             kept = np.any([low <= high for low, high, _ in self.undone(step, siblings, members, row)], axis=0)
@@ -61,10 +83,10 @@ class Goal:
         return members
 
     def _largest_modulus(self) -> float:
-        """Many different remainders would hardly all fall in a small part of their range."""
+        """Above this, there is less than 1 chance in 50 that so many different remainders lie so close together."""
         pieces = {piece for pieces in self.wanted.values() for piece in pieces}
         spread = max(high for _, high, _ in pieces) - min(low for low, _, _ in pieces) + 1
-        if any(modulus for _, _, modulus in pieces) or spread > LARGEST_CONSTANT:
+        if self.has_modulus or spread > LARGEST_CONSTANT:
             return math.inf
         return spread * 50 ** (1 / len(pieces))
 
@@ -73,19 +95,20 @@ class Goal:
         members = self.possible(step, leaves)
         rows = {row: self.undone(step, leaves, members, row) for row in self.wanted}
         goals = [
-            Goal(self.bank, self.answers, {row: _own(rows[row], place) for row in rows}, (step, leaves, member))
+            Goal(self.bank, self.answers, {row: _own(rows[row], place) for row in rows}, LastStep(step, leaves, member))
             for place, member in enumerate(members)
         ]
         return [goal for goal in goals if goal.wanted != self.wanted]
 
     def met(self, values: Array, row: int) -> Array:
-        if self.top:
-            step, leaves, member = self.top
+        """Whether each value leads to the row's answer."""
+        if self.last:
+            step, leaves, member = self.last
             values = step.run(values, leaves.values(row, np.array([member])))
         return values == self.answers[row]
 
     def whole(self, formula: Formula) -> Formula:
-        return self.top[0].formula(formula, self.top[1].formula(self.top[2])) if self.top else formula
+        return self.last.step.formula(formula, self.last.leaf) if self.last else formula
 
 
 def _own(pieces: list[Piece], place: int) -> list[Piece]:
@@ -101,6 +124,7 @@ class Join:
     unknowns: Group
     siblings: Group
     members: Array
+    """The siblings to try."""
 
     def formulas(self, allowed: float) -> Iterator[Formula]:
         """Those that give the goal's answers. Raises TooMuchWork, before the first, if they cost over `allowed`."""
@@ -119,6 +143,7 @@ class Join:
                 yield self.goal.whole(self.step.formula(self.unknowns.formula(unknown), self.siblings.formula(sibling)))
 
     def _pairs(self, spans: list[Span], unplaced: Array) -> Iterator[tuple[Array, Array]]:
+        """Chunks of unknowns with their siblings. A sibling that no look-up could place meets every unknown."""
         bank = self.goal.bank
         for order, members, start, stop in spans:
             ends = np.cumsum(stop - start)
@@ -177,6 +202,7 @@ class Join:
         return chosen, self.members[best_row[self.members] < 0]
 
     def _look_up(self, row: int, members: Array, allowed: float) -> tuple[list[Span], Array]:
+        """The unknowns that suit each sibling on one row, and how many they are: infinity if no index can say."""
         bank, spans, counts = self.goal.bank, [], np.zeros(len(members))
         for low, high, moduli in self.goal.undone(self.step, self.siblings, members, row):
             width = high - low
@@ -184,6 +210,7 @@ class Join:
             moduli = np.where((moduli == 0) & (width < 10_000), PRIME, moduli)
             present = width >= 0
             usable = present & ((moduli == 0) | (2 * width + 2 <= moduli))
+            # An index for a modulus is worth building if several siblings need it, or if other joins will.
             shared = [
                 modulus
                 for modulus, count in Counter(moduli[usable].tolist()).items()

@@ -67,6 +67,7 @@ class Step(NamedTuple):
         return [tuple(np.full(len(sibling), np.asarray(part, object)) for part in piece) for piece in pieces]
 
     def _pieces(self, low: int, high: int, modulus: int, sibling: Array, far: int) -> list[Piece]:
+        """The first cases hold with a modulus too. A case is the operation, and whether it is swapped."""
         match self:
             case ("+", _):
                 return [(low - sibling, high - sibling, modulus)]

@@ -142,10 +142,14 @@ class Agenda:
         bank, bare = self._bank, calls.level(level)
         if not len(bare):
             return []
+        # Each group stands beside its number of operations.
         partners = [(bank.operands, 0), (bank.constants, 0), (bank.singles(), 1)]
         partners += [(calls.level(other), other + 1) for other in range(level + 1) if len(calls.level(other))]
-        grown_work = _CALL_WORK[level] + 20 * len(bare)
-        for unknowns, own, work in [(bare, level + 1, 0), (partial(calls.grown, level), level + 2, grown_work)]:
+        ways: list[tuple[LazyGroup, int, int]] = [
+            (bare, level + 1, 0),
+            (partial(calls.grown, level), level + 2, _CALL_WORK[level] + 20 * len(bare)),
+        ]
+        for unknowns, own, work in ways:
             for step, leaves in bank.unary.items():
                 self._add(partial(self._join, self._goal, step, unknowns, leaves), own + 1, work)
             for partner, theirs in partners:

@@ -30,6 +30,7 @@ def table(function, digits=3, count=50, signed=True):
         (lambda a, b, c, d: a * d - b * c, 30, "a*d - b*c"),
         (lambda a, b, c: b * b - 4 * a * c, 2, "b*b - 4*a*c"),
         (lambda a, b, c: (a * b + c) % 97, 12, "(a*b + c) % 97"),
+        (lambda a, b: 55 * (max(b, 8) - a) - 71, 2, "55*(max(b, 8) - a) - 71"),
         (lambda a, b: abs(a - b) // 7, 6, "abs(a - b) // 7"),
         (lambda a: a // 2 if a % 2 == 0 else 3 * a + 1, 6, "a // 2 if a % 2 == 0 else 3*a + 1"),
     ],

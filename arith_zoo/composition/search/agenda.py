@@ -118,12 +118,15 @@ class Agenda:
     def _plan_last_steps(self, step: Step, leaves: Group) -> None:
         """Plan the search under each leaf that the formula's last operation can have, the likeliest first."""
 
-        def unlikeliness(goal: Goal) -> tuple[bool, int]:
+        def unlikeliness(goal: Goal) -> tuple[bool, int, int]:
             leaf = goal.last.leaf if goal.last else 0
             if not isinstance(leaf, int):
-                return False, 0
-            # A large factor of every answer is hardly an accident. Other constants are more often small.
-            return leaf < 0 and step != Step("+"), -abs(leaf) if step == Step("*") else abs(leaf)
+                return False, 0, 0
+            # A large factor of every answer is hardly an accident, nor is one that is left once a constant is taken
+            # off. Other constants are more often small.
+            if step == Step("+"):
+                return False, -math.gcd(*(answer - leaf for answer in self._answers.values())), abs(leaf)
+            return leaf < 0, 0, -abs(leaf) if step == Step("*") else abs(leaf)
 
         for rank, goal in enumerate(sorted(self._goal.under(step, leaves), key=unlikeliness)):
             odds = (4 + rank) * (6 if step.swapped or step == Step("//") else 2)

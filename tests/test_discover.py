@@ -246,6 +246,7 @@ def test_random_answers_are_not_found_and_more_minutes_go_on_with_the_search(cli
     outcome = cli(*command, "--minutes=0.0001")
     assert outcome.status == 1 and outcome.out.startswith("verdict: not found\n")
     assert "trained 1 cell on 1 wiring, and ran out of time" in outcome.out
+    assert f"arith-zoo compose --examples={tmp_path / 'b.txt'}" in outcome.err
     further = json.loads(cli(*command, "--minutes=0.06", "--json").out)
     assert further["verdict"] == "not found" and sum(tried["epochs"] for tried in further["tried"]) > 1
 

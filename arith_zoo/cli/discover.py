@@ -24,7 +24,6 @@ from arith_zoo.core.storage import user_path, write_text
 from arith_zoo.discovery import discovering
 from arith_zoo.discovery.formulas import parse_formula
 from arith_zoo.discovery.search_jobs import SearchJobs
-from arith_zoo.discovery.sources import advice_to_compose
 from arith_zoo.entries import store
 from arith_zoo.entries.card import Card
 from arith_zoo.entries.settings import with_settings
@@ -81,18 +80,16 @@ def run(values: flags.FlagValues) -> int:
             if (folder / store.RUN).exists():
                 stop.add_note(f"{folder} keeps the search so far; repeat the command to resume.")
             raise
-    return _present(folder, lean, values.examples, as_json=values.json)
+    return _present(folder, lean, as_json=values.json, has_lines=values.formula is None)
 
 
-def _present(folder: Path, lean: Path | None, file: str | None, *, as_json: bool) -> int:
+def _present(folder: Path, lean: Path | None, *, as_json: bool, has_lines: bool) -> int:
     solver, card = discovering.load(folder), store.card(folder)
     finding = solver.finding
     if as_json:
         print(json.dumps(_as_json(finding, card)))
     else:
-        print("\n".join(_report(solver, finding, card, has_lines=file is not None)))
-    if file is not None and finding.verdict == "not found":
-        log.info("%s", advice_to_compose(file))
+        print("\n".join(_report(solver, finding, card, has_lines)))
     if lean and finding.verdict == "proved":
         write_text(lean, solver.lean())
         log.info("Wrote the theorem to %s. Check it with: lean %s", lean, lean)

@@ -174,6 +174,8 @@ def _finish(
     leader = search.leader
     network = cell_of(entry.recipe, leader, entry.builder).network
     finding = conclude(search, source, TableReader(network, leader.scan)())
+    if finding.verdict == "not found" and source.advice:
+        log.info("%s", source.advice)
     if finding == earlier:
         return
     entry = replace(entry, finding=finding)

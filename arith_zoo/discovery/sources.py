@@ -49,7 +49,7 @@ def source_of(given: Given, base: int, digits: int, seed: int, columns: Roles = 
     return DataSource(examples, range(1, len(examples) + 1), reading, asker=asker)
 
 
-def advice_to_compose(file: str | None) -> str:
+def _advice_to_compose(file: str | None) -> str:
     """A sentence on what to try with examples that a discovery cannot use. `file` is None for rows."""
     call = (
         "arith_zoo.compose(examples=rows, ...)" if file is None else f"arith-zoo compose --examples={shlex.quote(file)}"
@@ -59,7 +59,7 @@ def advice_to_compose(file: str | None) -> str:
 
 def _for_a_scan(given: GivenExamples) -> DataSource:
     """A scan reads one or two operands, writes one or two numbers, and knows no sign."""
-    advice = advice_to_compose(given.file)
+    advice = _advice_to_compose(given.file)
     if given.operands > 2:
         rule = "must be one or two operands and then the answer"
         choosing = " If some columns do not matter, --columns names the others." if given.file else ""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from arith_zoo.composition.search.finding import find_formula
-from arith_zoo.composition.search.formulas import NAMES, Formula, evaluate, size, text
+from arith_zoo.composition.search.formulas import NAMES, FormulaTree, evaluate, size, text
 from benchmarks.timing import Comparison
 
 ROWS = 50
@@ -21,13 +21,13 @@ _OPERATIONS = ("+", "-", "*") * 3 + ("//", "%") * 2 + ("min", "max", "gcd", "abs
 
 @dataclass(frozen=True)
 class Trial:
-    formula: Formula
+    formula: FormulaTree
     digits: int
     found: str | None
     seconds: float
 
 
-def random_formula(rng: random.Random, operations: int, operands: int) -> Formula:
+def random_formula(rng: random.Random, operations: int, operands: int) -> FormulaTree:
     """A tree in which half the leaves beside an operand or a subtree are constants, a tenth of them negative."""
     if operations == 0:
         return rng.choice(NAMES[:operands])
@@ -43,7 +43,7 @@ def random_formula(rng: random.Random, operations: int, operands: int) -> Formul
     return (operation, *(reversed(pair) if rng.random() < 0.25 else pair))
 
 
-def _shortenings(formula: Formula) -> Iterator[Formula]:
+def _shortenings(formula: FormulaTree) -> Iterator[FormulaTree]:
     """The formula with one operation replaced by one of its arguments."""
     if isinstance(formula, tuple):
         for place, argument in enumerate(formula[1:], 1):
@@ -51,7 +51,7 @@ def _shortenings(formula: Formula) -> Iterator[Formula]:
             yield from ((*formula[:place], short, *formula[place + 1 :]) for short in _shortenings(argument))
 
 
-def random_table(rng: random.Random, operations: int) -> tuple[Formula, int, list[list[int]]]:
+def random_table(rng: random.Random, operations: int) -> tuple[FormulaTree, int, list[list[int]]]:
     """A formula, its operands' digits and its rows. Every operation matters, and no answer fills four rows in five."""
     while True:
         operands, digits, signed = rng.randint(1, 4), rng.choice((2, 3, 6, 12, 30)), rng.random() < 0.5

@@ -10,7 +10,7 @@ from arith_zoo.composition.from_examples import formula_for
 from arith_zoo.composition.search.chance import is_beyond_chance
 from arith_zoo.composition.search.finding import find_formula
 from arith_zoo.composition.search.formulas import evaluate, text
-from arith_zoo.composition.search.steps import BINARY, Step, narrowed
+from arith_zoo.composition.search.steps import BINARY, OneStep, narrowed
 from arith_zoo.core.errors import InputError
 from benchmarks.formulas import random_formula
 
@@ -158,7 +158,7 @@ def test_python_reads_the_text_as_the_formula():
             assert read(ast.parse(text(formula), mode="eval").body, problem) == value, formula
 
 
-@pytest.mark.parametrize("step", [*BINARY, Step("abs"), Step("**")], ids=str)
+@pytest.mark.parametrize("step", [*BINARY, OneStep("abs"), OneStep("**")], ids=str)
 def test_a_step_is_exact_and_undoing_it_loses_no_unknown(step):
     rng = random.Random(0)
     for _ in range(400):

@@ -12,12 +12,12 @@ from itertools import count
 from arith_zoo.composition.search.bank import Bank, Group
 from arith_zoo.composition.search.branching import conditionals
 from arith_zoo.composition.search.calls import Calls
-from arith_zoo.composition.search.formulas import Formula, size
+from arith_zoo.composition.search.formulas import FormulaTree, size
 from arith_zoo.composition.search.joining import Goal, Join, TooMuchWork
 from arith_zoo.composition.search.polynomials import polynomials
-from arith_zoo.composition.search.steps import BINARY, Step
+from arith_zoo.composition.search.steps import BINARY, OneStep
 
-Job = Callable[[], Iterable[Formula] | None]
+SearchJob = Callable[[], Iterable[FormulaTree] | None]
 """A job gives formulas that fit, or only plans further jobs. One that raises TooMuchWork is put off."""
 LazyGroup = Group | Callable[[], Group]
 """A group of the bank, or a function that builds it once it is needed."""
@@ -41,7 +41,7 @@ class Agenda:
         self._turn, self._last_turns = 0.0, [math.inf] * (_MOST_OPERATIONS + 1)
         self._allowed = 0.0
         """The work that the running job may take."""
-        self._jobs: list[tuple[float, int, float, int, Job]] = []
+        self._jobs: list[tuple[float, int, float, int, SearchJob]] = []
         self._arrivals = count()
 
         self._add(partial(bank.fitting, [*bank.operands.leaves, next(iter(answers.values()))], answers), 0, work=0)
@@ -63,7 +63,7 @@ class Agenda:
             if bank.bricks:
                 self._plan_calls(Calls(bank, answers))
 
-    def wind_down(self, fit: Formula) -> None:
+    def wind_down(self, fit: FormulaTree) -> None:
         """From now on, look only for a shorter formula or a rival, and only for a while."""
         for_a_rival = for_a_shorter = max(1.2 * self._turn, 8_000)
         match fit:
@@ -81,7 +81,7 @@ class Agenda:
             else:
                 self._last_turns[operations] = -1
 
-    def __iter__(self) -> Iterator[Formula]:
+    def __iter__(self) -> Iterator[FormulaTree]:
         while self._jobs:
             turn, _, odds, operations, job = heapq.heappop(self._jobs)
             if turn <= self._last_turns[operations]:
@@ -93,10 +93,10 @@ class Agenda:
                 except TooMuchWork as refusal:
                     self._add(job, operations, refusal.args[0], odds)
 
-    def _add(self, job: Job, operations: int, work: float, odds: float = 1) -> None:
+    def _add(self, job: SearchJob, operations: int, work: float, odds: float = 1) -> None:
         heapq.heappush(self._jobs, (work * odds, next(self._arrivals), odds, operations, job))
 
-    def _join(self, goal: Goal, step: Step, unknowns: LazyGroup, siblings: LazyGroup) -> Iterable[Formula]:
+    def _join(self, goal: Goal, step: OneStep, unknowns: LazyGroup, siblings: LazyGroup) -> Iterable[FormulaTree]:
         siblings = _built(siblings)
         members = goal.possible(step, siblings)
         return Join(goal, step, _built(unknowns), siblings, members).formulas(self._allowed) if len(members) else []
@@ -115,7 +115,7 @@ class Agenda:
             job = partial(self._join, goal, step, bank.singles, bank.singles)
             self._add(job, operations, 2_000, odds * _odds(step))
 
-    def _plan_last_steps(self, step: Step, leaves: Group) -> None:
+    def _plan_last_steps(self, step: OneStep, leaves: Group) -> None:
         """Plan the search under each leaf that the formula's last operation can have, the likeliest first."""
 
         def unlikeliness(goal: Goal) -> tuple[bool, int, int]:
@@ -124,12 +124,12 @@ class Agenda:
                 return False, 0, 0
             # A large factor of every answer is hardly an accident, nor is one that is left once a constant is taken
             # off. Other constants are more often small.
-            if step == Step("+"):
+            if step == OneStep("+"):
                 return False, -math.gcd(*(answer - leaf for answer in self._answers.values())), abs(leaf)
-            return leaf < 0, 0, -abs(leaf) if step == Step("*") else abs(leaf)
+            return leaf < 0, 0, -abs(leaf) if step == OneStep("*") else abs(leaf)
 
         for rank, goal in enumerate(sorted(self._goal.under(step, leaves), key=unlikeliness)):
-            odds = (4 + rank) * (6 if step.swapped or step == Step("//") else 2)
+            odds = (4 + rank) * (6 if step.swapped or step == OneStep("//") else 2)
             self._add(partial(self._plan_three_operations, goal, odds), 4, 1_000, odds)
 
     def _plan_calls(self, calls: Calls) -> None:
@@ -140,7 +140,7 @@ class Agenda:
         self._add(lambda: bank.fitting(calls.around(bank.doubles(0)), self._answers), 3, work=20_000)
         self._add(lambda: bank.fitting(calls.around(bank.doubles(1)), self._answers), 3, work=1_000_000)
 
-    def _plan_level(self, calls: Calls, level: int) -> Iterable[Formula]:
+    def _plan_level(self, calls: Calls, level: int) -> Iterable[FormulaTree]:
         """The calls of this level that fit as they are. Also plans their joins, bare and under one more operation."""
         bank, bare = self._bank, calls.level(level)
         if not len(bare):
@@ -161,8 +161,8 @@ class Agenda:
                     self._add(partial(self._join, self._goal, step, unknowns, partner), operations, work, _odds(step))
         return bank.fitting(bare.leaves, self._answers)
 
-    def _conditionals(self, tier: int) -> Iterator[Formula]:
-        def solve(answers: dict[int, int]) -> Formula | None:
+    def _conditionals(self, tier: int) -> Iterator[FormulaTree]:
+        def solve(answers: dict[int, int]) -> FormulaTree | None:
             """A short search, for a branch of up to three operations."""
             branch = Agenda(self._bank, answers)
             branch._last_turns = [_TIER_WORK[max(tier, 1)]] * 4 + [-1.0] * (_MOST_OPERATIONS - 3)
@@ -171,9 +171,9 @@ class Agenda:
         return conditionals(self._bank, list(self._answers.values()), tier, solve)
 
 
-def _odds(step: Step) -> int:
+def _odds(step: OneStep) -> int:
     """These steps are less common than the others, and undoing them says little about the unknown."""
-    return 4 if step in (Step("gcd"), Step("%", True), Step("//", True)) else 1
+    return 4 if step in (OneStep("gcd"), OneStep("%", True), OneStep("//", True)) else 1
 
 
 def _built(group: LazyGroup) -> Group:

@@ -10,8 +10,8 @@ from functools import cache
 
 import numpy as np
 
-from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula, evaluate
-from arith_zoo.composition.search.steps import BINARY, Step, narrowed
+from arith_zoo.composition.search.formulas import NAMES, BrickLaw, FormulaTree, evaluate
+from arith_zoo.composition.search.steps import BINARY, OneStep, narrowed
 from arith_zoo.core.digits import Array
 
 LARGEST_CONSTANT = 100
@@ -33,7 +33,7 @@ class Group:
     operations = 0
 
     def __init__(
-        self, leaves: Sequence[Formula], table: Iterable[Sequence[int]], rarity: Sequence[int] | int = 0
+        self, leaves: Sequence[FormulaTree], table: Iterable[Sequence[int]], rarity: Sequence[int] | int = 0
     ) -> None:
         self.leaves = leaves
         self.table: list[Array] | None = [narrowed(row) for row in table]
@@ -46,11 +46,11 @@ class Group:
         assert self.table is not None
         return self.table[row][members]
 
-    def formula(self, member: int) -> Formula:
+    def formula(self, member: int) -> FormulaTree:
         return self.leaves[member]
 
 
-Part = tuple[Step, Group, Array, Group, Array]
+Part = tuple[OneStep, Group, Array, Group, Array]
 """A step, a group and its members that are the unknowns, and a group and its members that are their siblings."""
 
 
@@ -77,7 +77,7 @@ class Compounds(Group):
             values[places] = results
         return values
 
-    def formula(self, member: int) -> Formula:
+    def formula(self, member: int) -> FormulaTree:
         owner = np.searchsorted(self.starts, member, "right") - 1
         step, unknowns, left, siblings, right = self.parts[owner]
         own = member - self.starts[owner]
@@ -91,9 +91,9 @@ class Compounds(Group):
         )
 
 
-def _rarity(step: Step, unknowns: Group, left: Array, siblings: Group, right: Array) -> Array:
+def _rarity(step: OneStep, unknowns: Group, left: Array, siblings: Group, right: Array) -> Array:
     """A negative constant is unusual, unless it is added."""
-    negative = np.array([isinstance(leaf, int) and leaf < 0 and step != Step("+") for leaf in siblings.leaves])
+    negative = np.array([isinstance(leaf, int) and leaf < 0 and step != OneStep("+") for leaf in siblings.leaves])
     return (unknowns.rarity[left] + siblings.rarity[right] + 2 * negative[right]).astype(np.int8)
 
 
@@ -123,8 +123,8 @@ class Bank:
         self.constants = Group(numbers, [numbers] * len(problems), list(map(rarity_of, numbers)))
         # As steps, abs has a sibling that it ignores, and a power has its exponent.
         self.unary = {
-            Step("abs"): Group([0], [[0]] * len(problems)),
-            Step("**"): Group([2, 3, 4, 5], [[2, 3, 4, 5]] * len(problems)),
+            OneStep("abs"): Group([0], [[0]] * len(problems)),
+            OneStep("**"): Group([2, 3, 4, 5], [[2, 3, 4, 5]] * len(problems)),
         }
         self.singles = cache(self._singles)
         self._doubles: list[Group] = []
@@ -134,7 +134,7 @@ class Bank:
         if time.monotonic() > self.deadline:
             raise TimeoutError
 
-    def fitting(self, formulas: Iterable[Formula], answers: dict[int, int]) -> Iterator[Formula]:
+    def fitting(self, formulas: Iterable[FormulaTree], answers: dict[int, int]) -> Iterator[FormulaTree]:
         """Those that give the answers, which stand under the numbers of their rows."""
         for formula in formulas:
             self.check_time()
@@ -152,16 +152,16 @@ class Bank:
         """The function of a group's members, for all of them."""
         return np.concatenate([np.zeros(0, np.uint8), *map(function, self.chunks(len(group)))])
 
-    def leaf_steps(self) -> list[tuple[Step, Group]]:
+    def leaf_steps(self) -> list[tuple[OneStep, Group]]:
         """Each step with each group of leaves that can be its sibling."""
         return [*self.unary.items(), *((step, leaves) for leaves in (self.operands, self.constants) for step in BINARY)]
 
-    def useful(self, step: Step, siblings: Group) -> Array:
+    def useful(self, step: OneStep, siblings: Group) -> Array:
         """The siblings, less the constants that do nothing in this step or that repeat another step."""
         if siblings is not self.constants:
             return np.arange(len(siblings))
         number = np.array(siblings.leaves)
-        if step == Step("-"):
+        if step == OneStep("-"):
             # To subtract a constant is to add its negative.
             return np.arange(0)
         if step.operation in ("-", "min", "max"):
@@ -236,7 +236,7 @@ def _clipped(values: Array) -> Array:
     return np.clip(values, -LARGEST_CONSTANT - 1, LARGEST_CONSTANT + 1).astype(np.int16)
 
 
-def _takes_effect(step: Step, table: Array, members: Array, constant: Array) -> Array | bool:
+def _takes_effect(step: OneStep, table: Array, members: Array, constant: Array) -> Array | bool:
     """False where the range of a member's values shows that the constant gives nothing new."""
     if step.operation in ("min", "max"):
         return (table.min(0)[members] < constant) & (constant < table.max(0)[members])

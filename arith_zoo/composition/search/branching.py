@@ -7,14 +7,14 @@ from itertools import islice
 import numpy as np
 
 from arith_zoo.composition.search.bank import LARGEST_CONSTANT, Bank, Group
-from arith_zoo.composition.search.formulas import Formula, evaluate
+from arith_zoo.composition.search.formulas import FormulaTree, evaluate
 from arith_zoo.composition.search.steps import narrowed
 from arith_zoo.core.digits import Array
 
 
 def conditionals(
-    bank: Bank, answers: Sequence[int], tier: int, solve: Callable[[dict[int, int]], Formula | None]
-) -> Iterator[Formula]:
+    bank: Bank, answers: Sequence[int], tier: int, solve: Callable[[dict[int, int]], FormulaTree | None]
+) -> Iterator[FormulaTree]:
     """Those that give the answers. `solve` finds a formula for the answers on some rows."""
     groups = [bank.operands, bank.singles(), *map(bank.doubles, range(tier + 1))]
     for first, fits in _partial_fits(bank, answers, [bank.constants, *groups]):
@@ -30,7 +30,7 @@ def conditionals(
                     yield ("if", condition, *branches)
 
 
-def _partial_fits(bank: Bank, answers: Sequence[int], groups: list[Group]) -> list[tuple[Formula, Array]]:
+def _partial_fits(bank: Bank, answers: Sequence[int], groups: list[Group]) -> list[tuple[FormulaTree, Array]]:
     """The few formulas that give the most rows for their size, each with which rows it gives."""
     wanted = [narrowed([answer]) for answer in answers]
 
@@ -54,7 +54,7 @@ def _partial_fits(bank: Bank, answers: Sequence[int], groups: list[Group]) -> li
     return [(formula, rows) for _, formula, rows in ranked[:4]]
 
 
-def _conditions(bank: Bank, group: Group, true: list[int], false: list[int]) -> Iterator[Formula]:
+def _conditions(bank: Bank, group: Group, true: list[int], false: list[int]) -> Iterator[FormulaTree]:
     """Comparisons of the group's formulas with a constant, which hold on the first rows and fail on the others."""
     for members in bank.chunks(len(group), 4):
         # A few rows are enough to drop nearly every formula.
@@ -78,7 +78,7 @@ def _conditions(bank: Bank, group: Group, true: list[int], false: list[int]) -> 
                     yield _comparison("<=", formula, bound - 1)
 
 
-def _comparison(sign: str, formula: Formula, bound: int) -> Formula:
+def _comparison(sign: str, formula: FormulaTree, bound: int) -> FormulaTree:
     if bound == 0 and isinstance(formula, tuple) and formula[0] == "-":
         return (sign, *formula[1:])
     return (sign, formula, bound)

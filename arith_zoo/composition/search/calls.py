@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice, permutations, product
 
 from arith_zoo.composition.search.bank import LARGEST_CONSTANT, Bank, Group, rarity_of
-from arith_zoo.composition.search.formulas import Formula, constants, evaluate
+from arith_zoo.composition.search.formulas import FormulaTree, constants, evaluate
 
 _MOST_OF_A_LEVEL = 1_000
 
@@ -25,7 +25,7 @@ class Calls:
 
     def _level(self, level: int) -> Group:
         """The calls that have a value on every row, less those that are constant or repeat an earlier one's values."""
-        found: dict[tuple[int, ...], Formula] = {}
+        found: dict[tuple[int, ...], FormulaTree] = {}
         for call in self._candidates(level):
             if (values := self._values(call)) and values not in self._seen and len(set(values)) > 1:
                 self._seen.add(values)
@@ -34,10 +34,10 @@ class Calls:
         rarities = [sum(map(rarity_of, constants(call))) for call in found.values()]
         return Group(list(found.values()), table, rarities)
 
-    def _candidates(self, level: int) -> Iterator[Formula]:
+    def _candidates(self, level: int) -> Iterator[FormulaTree]:
         arguments = [self._arguments(cost) for cost in range(level + 1)]
         for brick in self._bank.bricks:
-            calls: list[Formula] = []
+            calls: list[FormulaTree] = []
             for costs in product(range(level + 1), repeat=brick.operands):
                 if sum(costs) == level:
                     calls += islice(product([brick], *(arguments[cost] for cost in costs)), _MOST_OF_A_LEVEL)
@@ -51,7 +51,7 @@ class Calls:
         calls = self.level(level)
         return self._bank.grown(calls, range(3), [calls])
 
-    def _arguments(self, cost: int) -> list[Formula]:
+    def _arguments(self, cost: int) -> list[FormulaTree]:
         """The arguments that raise a call's level by `cost`, the likeliest first."""
         operands = list(self._bank.operands.leaves)
         if cost == 0:
@@ -62,7 +62,7 @@ class Calls:
             return [*calls, *range(LARGEST_CONSTANT + 1), *sorted(singles, key=_unusualness)]
         return [*product("+-*", self.level(cost - 2).leaves, operands), *calls]
 
-    def _values(self, call: Formula) -> tuple[int, ...] | None:
+    def _values(self, call: FormulaTree) -> tuple[int, ...] | None:
         values = []
         for problem in self._bank.problems:
             self._bank.check_time()
@@ -72,7 +72,7 @@ class Calls:
             values.append(value)
         return tuple(values)
 
-    def around(self, group: Group) -> Iterator[Formula]:
+    def around(self, group: Group) -> Iterator[FormulaTree]:
         """Each call of a formula of the group, with different operands as any other arguments.
 
         These are too many to list with their values. But as whole formulas, nearly all fail on the first row.
@@ -83,6 +83,6 @@ class Calls:
                     yield (brick, *others[:place], group.formula(member), *others[place:])
 
 
-def _unusualness(formula: Formula) -> int:
+def _unusualness(formula: FormulaTree) -> int:
     """Formulas with small constants, or none, come first."""
     return sum(1 + abs(constant) + 10 * (constant < 0) for constant in constants(formula))

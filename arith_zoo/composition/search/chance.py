@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from arith_zoo.composition.search.formulas import Formula, evaluate
+from arith_zoo.composition.search.formulas import FormulaTree, evaluate
 
 _MARGIN = 10
 _FEWEST_ROWS = 5
 
 
-def bits(formula: Formula, operands: int) -> float:
+def bits(formula: FormulaTree, operands: int) -> float:
     """The length of the formula in a code where none is the start of another."""
     if isinstance(formula, str):
         return 1.5 + math.log2(operands)
@@ -26,7 +26,7 @@ def bits(formula: Formula, operands: int) -> float:
     return (4.5 if formula[0] in ("+", "-", "*") else 6) + sum(bits(argument, operands) for argument in formula[1:])
 
 
-def is_beyond_chance(formula: Formula, problems: Sequence[Sequence[int]], answers: Sequence[int]) -> bool:
+def is_beyond_chance(formula: FormulaTree, problems: Sequence[Sequence[int]], answers: Sequence[int]) -> bool:
     """For a formula that gives the answers to these problems, which all differ."""
     if not isinstance(formula, tuple):
         return len(problems) >= _FEWEST_ROWS

@@ -12,16 +12,15 @@ from numbers import Real
 from arith_zoo.composition.search.agenda import Agenda
 from arith_zoo.composition.search.bank import Bank
 from arith_zoo.composition.search.chance import bits, is_beyond_chance
-from arith_zoo.composition.search.formulas import NAMES, BrickLaw, Formula, constants, evaluate, size, text
+from arith_zoo.composition.search.formulas import NAMES, BrickLaw, FormulaTree, constants, evaluate, size, text
 from arith_zoo.composition.search.polynomials import gathered
 from arith_zoo.core.digits import to_text
+from arith_zoo.core.domain import Problem
 from arith_zoo.core.errors import excerpt, require
 
 MOST_OPERAND_DIGITS = 2_000
 _MOST_SEARCHED = 48
 _MOST_AFTER_A_FIT = 2_000
-
-Problem = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -90,22 +89,22 @@ class _Search:
 
     def __init__(self, bank: Bank, answers: dict[Problem, int]) -> None:
         self.bank, self.answers, self.timed_out = bank, answers, False
-        self.best: Formula | None = None
-        self.doubtful: Formula | None = None
-        self.rival: tuple[Formula, Problem] | None = None
+        self.best: FormulaTree | None = None
+        self.doubtful: FormulaTree | None = None
+        self.rival: tuple[FormulaTree, Problem] | None = None
         self._hardest_first = list(answers)
         try:
             self._find_rival(self._find_best())
         except TimeoutError:
             self.timed_out = True
 
-    def _length(self, formula: Formula) -> tuple[int, float]:
+    def _length(self, formula: FormulaTree) -> tuple[int, float]:
         return size(formula), bits(formula, len(self.bank.operands))
 
-    def _find_best(self) -> list[Formula]:
+    def _find_best(self) -> list[FormulaTree]:
         """Also gives the other formulas that fit the searched rows from then on."""
         agenda = Agenda(self.bank, {row: self.answers[tuple(each)] for row, each in enumerate(self.bank.problems)})
-        others: list[Formula] = []
+        others: list[FormulaTree] = []
         for formula in agenda:
             self.bank.check_time()
             known = self.doubtful if self.best is None else self.best
@@ -125,7 +124,7 @@ class _Search:
                 others.append(formula)
         return others
 
-    def _fits(self, formula: Formula) -> bool:
+    def _fits(self, formula: FormulaTree) -> bool:
         """Whether it gives every row. A row that refutes one formula is tried first on the next."""
         for place, problem in enumerate(self._hardest_first):
             self.bank.check_time()
@@ -134,7 +133,7 @@ class _Search:
                 return False
         return True
 
-    def _find_rival(self, others: list[Formula]) -> None:
+    def _find_rival(self, others: list[FormulaTree]) -> None:
         if self.best is None:
             return
         expected = {problem: evaluate(self.best, problem) for problem in _small_problems(list(self.answers))}
@@ -156,7 +155,7 @@ class _Search:
         return (f"Not found: no formula {ending} gives {what}.",)
 
 
-def _is_plausible(rival: Formula, best: Formula, operands: int) -> bool:
+def _is_plausible(rival: FormulaTree, best: FormulaTree, operands: int) -> bool:
     """A rival is about as short as the best, or has one more operation and no constant to tune it with."""
     if not constants(rival):
         return size(rival) <= size(best) + 1
@@ -164,7 +163,7 @@ def _is_plausible(rival: Formula, best: Formula, operands: int) -> bool:
     return is_short and not _disguises_a_difference(rival)
 
 
-def _disguises_a_difference(formula: Formula) -> bool:
+def _disguises_a_difference(formula: FormulaTree) -> bool:
     """`-5 % a` is `a - 5` for every a above 5, so it would be named as the rival of most differences."""
     match formula:
         case ("%", int(dividend), _) if dividend < 0:

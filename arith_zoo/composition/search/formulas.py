@@ -9,7 +9,7 @@ from typing import Any
 
 from arith_zoo.core.digits import to_text
 
-Formula = int | str | tuple[Any, ...]
+FormulaTree = int | str | tuple[Any, ...]
 """A constant, an operand's name, or an operation and its arguments. An `if` has its condition first."""
 
 NAMES = ascii_lowercase
@@ -31,7 +31,7 @@ class BrickLaw:
     law: Callable[..., int]
 
 
-def evaluate(formula: Formula, problem: Sequence[int]) -> int | None:
+def evaluate(formula: FormulaTree, problem: Sequence[int]) -> int | None:
     """The formula's value, or None if it divides by zero or leaves a brick's domain."""
     try:
         return _value(formula, problem)
@@ -39,7 +39,7 @@ def evaluate(formula: Formula, problem: Sequence[int]) -> int | None:
         return None
 
 
-def _value(formula: Formula, problem: Sequence[int]) -> int:
+def _value(formula: FormulaTree, problem: Sequence[int]) -> int:
     if isinstance(formula, int):
         return formula
     if isinstance(formula, str):
@@ -50,23 +50,23 @@ def _value(formula: Formula, problem: Sequence[int]) -> int:
     return meaning(*[_value(argument, problem) for argument in formula[1:]])
 
 
-def size(formula: Formula) -> int:
+def size(formula: FormulaTree) -> int:
     """The number of operations."""
     return 1 + sum(map(size, formula[1:])) if isinstance(formula, tuple) else 0
 
 
-def constants(formula: Formula) -> list[int]:
+def constants(formula: FormulaTree) -> list[int]:
     if isinstance(formula, tuple):
         return [constant for argument in formula[1:] for constant in constants(argument)]
     return [formula] if isinstance(formula, int) else []
 
 
-def text(formula: Formula) -> str:
+def text(formula: FormulaTree) -> str:
     """The formula in Python, with only the brackets that it needs."""
     return _written(formula, _IF)
 
 
-def _written(formula: Formula, place: int) -> str:
+def _written(formula: FormulaTree, place: int) -> str:
     """The text, in brackets if it binds less tightly than its place demands."""
     match formula:
         case int():
@@ -97,19 +97,19 @@ def _written(formula: Formula, place: int) -> str:
     return f"({words})" if binding < place else words
 
 
-def _order(formula: Formula) -> tuple[bool, str]:
+def _order(formula: FormulaTree) -> tuple[bool, str]:
     """Operands go before brackets, in the order of the alphabet."""
     words = _written(formula, _NEGATION)
     return words.startswith("("), words
 
 
-def _factors(formula: Formula) -> list[Formula]:
+def _factors(formula: FormulaTree) -> list[FormulaTree]:
     if isinstance(formula, tuple) and formula[0] == "*":
         return _factors(formula[1]) + _factors(formula[2])
     return [formula]
 
 
-def _terms(formula: Formula, minus: bool) -> list[tuple[bool, Formula]]:
+def _terms(formula: FormulaTree, minus: bool) -> list[tuple[bool, FormulaTree]]:
     """The terms of a sum, each with whether it is subtracted."""
     match formula:
         case ("+" | "-" as sign, left, right) if sign == "-" or left != right or not isinstance(left, str):
@@ -119,7 +119,7 @@ def _terms(formula: Formula, minus: bool) -> list[tuple[bool, Formula]]:
     return [(minus, formula)]
 
 
-def _sum(formula: Formula) -> str:
+def _sum(formula: FormulaTree) -> str:
     """The terms with one constant last, except that an added term goes first if there is one."""
     terms = _terms(formula, False)
     constant = sum(-term if minus else term for minus, term in terms if isinstance(term, int))

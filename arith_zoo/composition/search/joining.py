@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from arith_zoo.composition.search.bank import LARGEST_CONSTANT, PRIME, Bank, Group, fingerprint
-from arith_zoo.composition.search.formulas import Formula
-from arith_zoo.composition.search.steps import SUMS, Piece, Step, narrowed
+from arith_zoo.composition.search.formulas import FormulaTree
+from arith_zoo.composition.search.steps import SUMS, OneStep, Piece, narrowed
 from arith_zoo.core.digits import Array
 
-Span = tuple[Array, Array, Array, Array]
+Matches = tuple[Array, Array, Array, Array]
 """An ordering of the unknowns, some siblings, and for each sibling where its unknowns start and stop in it."""
 
 
@@ -24,12 +24,12 @@ class TooMuchWork(Exception):
 class LastStep(NamedTuple):
     """The outermost operation of a formula, whose sibling is a leaf: an operand or a constant."""
 
-    step: Step
+    step: OneStep
     leaves: Group
     member: int
 
     @property
-    def leaf(self) -> Formula:
+    def leaf(self) -> FormulaTree:
         return self.leaves.formula(self.member)
 
 
@@ -42,7 +42,7 @@ class Goal:
     wanted: dict[int, list[Piece]]
     """For each row, the pieces in one of which the formula's value must lie."""
     last: LastStep | None = None
-    _possible: dict[tuple[Step, Group], Array] = field(default_factory=dict)
+    _possible: dict[tuple[OneStep, Group], Array] = field(default_factory=dict)
 
     @staticmethod
     def of(bank: Bank, answers: dict[int, int]) -> "Goal":
@@ -53,25 +53,25 @@ class Goal:
     def has_modulus(self) -> bool:
         return any(modulus for pieces in self.wanted.values() for _, _, modulus in pieces)
 
-    def regroups_with(self, step: Step) -> bool:
+    def regroups_with(self, step: OneStep) -> bool:
         """Whether a formula with this step under the last one is also found another way."""
         return self.last is not None and self.last.step.regroups_with(step)
 
-    def undone(self, step: Step, siblings: Group, members: Array, row: int) -> list[Piece]:
+    def undone(self, step: OneStep, siblings: Group, members: Array, row: int) -> list[Piece]:
         values = siblings.values(row, members)
         return [piece for result in self.wanted[row] for piece in step.undo(result, values, self.bank.far)]
 
-    def possible(self, step: Step, siblings: Group) -> Array:
+    def possible(self, step: OneStep, siblings: Group) -> Array:
         """The siblings, less most of those that leave the unknown no value on some row."""
-        if step in (*SUMS, Step("//")):
+        if step in (*SUMS, OneStep("//")):
             return self.bank.useful(step, siblings)
         if (step, siblings) not in self._possible:
             self._possible[step, siblings] = self._sifted(step, siblings).astype(np.int32)
         return self._possible[step, siblings]
 
-    def _sifted(self, step: Step, siblings: Group) -> Array:
+    def _sifted(self, step: OneStep, siblings: Group) -> Array:
         members, idle_rows = self.bank.useful(step, siblings), 0
-        if step == Step("%") and siblings is self.bank.constants:
+        if step == OneStep("%") and siblings is self.bank.constants:
             members = members[abs(siblings.values(0, members)) <= self._largest_modulus()]
         for row in self.wanted:
             # Under a last step, there are too many goals to spend every row on each.
@@ -90,7 +90,7 @@ class Goal:
             return math.inf
         return spread * 50 ** (1 / len(pieces))
 
-    def under(self, step: Step, leaves: Group) -> list["Goal"]:
+    def under(self, step: OneStep, leaves: Group) -> list["Goal"]:
         """The goal for what lies under the step, for each leaf that can be its sibling."""
         members = self.possible(step, leaves)
         rows = {row: self.undone(step, leaves, members, row) for row in self.wanted}
@@ -107,7 +107,7 @@ class Goal:
             values = step.run(values, leaves.values(row, np.array([member])))
         return values == self.answers[row]
 
-    def whole(self, formula: Formula) -> Formula:
+    def whole(self, formula: FormulaTree) -> FormulaTree:
         return self.last.step.formula(formula, self.last.leaf) if self.last else formula
 
 
@@ -120,13 +120,13 @@ class Join:
     """The search for an unknown and a sibling that meet the goal under one step."""
 
     goal: Goal
-    step: Step
+    step: OneStep
     unknowns: Group
     siblings: Group
     members: Array
     """The siblings to try."""
 
-    def formulas(self, allowed: float) -> Iterator[Formula]:
+    def formulas(self, allowed: float) -> Iterator[FormulaTree]:
         """Those that give the goal's answers. Raises TooMuchWork, before the first, if they cost over `allowed`."""
         spans, unplaced = self._by_fingerprint() or self._by_interval(allowed)
         work = sum(int((stop - start).sum()) for _, _, start, stop in spans) + len(unplaced) * len(self.unknowns) // 2
@@ -142,7 +142,7 @@ class Join:
             for unknown, sibling in sorted(zip(left.tolist(), right.tolist(), strict=True)):
                 yield self.goal.whole(self.step.formula(self.unknowns.formula(unknown), self.siblings.formula(sibling)))
 
-    def _pairs(self, spans: list[Span], unplaced: Array) -> Iterator[tuple[Array, Array]]:
+    def _pairs(self, spans: list[Matches], unplaced: Array) -> Iterator[tuple[Array, Array]]:
         """Chunks of unknowns with their siblings. A sibling that no look-up could place meets every unknown."""
         bank = self.goal.bank
         for order, members, start, stop in spans:
@@ -158,7 +158,7 @@ class Join:
                 left, right = np.nonzero(np.broadcast_to(self.goal.met(values, row), (len(unknowns), len(unplaced))))
                 yield unknowns[left], unplaced[right]
 
-    def _by_fingerprint(self) -> tuple[list[Span], Array] | None:
+    def _by_fingerprint(self) -> tuple[list[Matches], Array] | None:
         """Undoing a sum leaves one value or one remainder on each row, so that several rows make a single key."""
         if self.step not in SUMS:
             return None
@@ -176,12 +176,12 @@ class Join:
             self.unknowns,
             *((row, modulus) for row, _, modulus in exact),
         )
-        inverse = {Step("+"): Step("-"), Step("-"): Step("+")}.get(self.step, self.step)
+        inverse = {OneStep("+"): OneStep("-"), OneStep("-"): OneStep("+")}.get(self.step, self.step)
         needed = key([inverse.run(narrowed([low]), self.siblings.values(row, self.members)) for row, low, _ in exact])
         span = order, self.members, np.searchsorted(keys, needed), np.searchsorted(keys, needed, "right")
         return [span], self.members[:0]
 
-    def _by_interval(self, allowed: float) -> tuple[list[Span], Array]:
+    def _by_interval(self, allowed: float) -> tuple[list[Matches], Array]:
         """Look each sibling up on the row that leaves it the fewest unknowns. Also gives those that no row helps."""
         fewest = np.full(len(self.siblings), len(self.unknowns) / 2)
         best_row = np.full(len(self.siblings), -1)
@@ -201,7 +201,7 @@ class Join:
         ]
         return chosen, self.members[best_row[self.members] < 0]
 
-    def _look_up(self, row: int, members: Array, allowed: float) -> tuple[list[Span], Array]:
+    def _look_up(self, row: int, members: Array, allowed: float) -> tuple[list[Matches], Array]:
         """The unknowns that suit each sibling on one row, and how many they are: infinity if no index can say."""
         bank, spans, counts = self.goal.bank, [], np.zeros(len(members))
         for low, high, moduli in self.goal.undone(self.step, self.siblings, members, row):

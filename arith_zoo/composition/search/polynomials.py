@@ -5,12 +5,12 @@ from functools import reduce
 from itertools import combinations_with_replacement, groupby
 from math import prod
 
-from arith_zoo.composition.search.formulas import NAMES, Formula, evaluate, size
+from arith_zoo.composition.search.formulas import NAMES, FormulaTree, evaluate, size
 
 _PRIME = 2**127 - 1
 
 
-def polynomials(problems: Sequence[Sequence[int]], answers: Sequence[int]) -> Iterator[Formula]:
+def polynomials(problems: Sequence[Sequence[int]], answers: Sequence[int]) -> Iterator[FormulaTree]:
     """The polynomial of least degree that gives the answers modulo a large prime, if there is one."""
     monomials: list[tuple[int, ...]] = []
     for degree in range(9):
@@ -27,7 +27,7 @@ def polynomials(problems: Sequence[Sequence[int]], answers: Sequence[int]) -> It
             return
 
 
-def gathered(formula: Formula, problems: Sequence[Sequence[int]]) -> Formula:
+def gathered(formula: FormulaTree, problems: Sequence[Sequence[int]]) -> FormulaTree:
     """The formula with like terms gathered wherever that saves an operation, as judged on these problems."""
     if not isinstance(formula, tuple):
         return formula
@@ -58,9 +58,9 @@ def _solved(equations: list[list[int]]) -> list[int] | None:
     return [residue - _PRIME if residue > _PRIME // 2 else residue for residue in residues]
 
 
-def _term(coefficient: int, monomial: tuple[int, ...]) -> Formula:
+def _term(coefficient: int, monomial: tuple[int, ...]) -> FormulaTree:
     powers = [(NAMES[operand], len(list(repeats))) for operand, repeats in groupby(monomial)]
-    factors: list[Formula] = []
+    factors: list[FormulaTree] = []
     for name, exponent in powers:
         factors += [name] * exponent if exponent < 3 else [("**", name, exponent)]
     if coefficient != 1 or not factors:

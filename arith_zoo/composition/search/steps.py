@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arith_zoo.composition.search.formulas import Formula
+from arith_zoo.composition.search.formulas import FormulaTree
 from arith_zoo.core.digits import Array
 
 Piece = tuple[Any, Any, Any]
@@ -28,18 +28,18 @@ def _largest(values: Array) -> int:
     return max(int(values.max(initial=0)), -int(values.min(initial=0)))
 
 
-class Step(NamedTuple):
+class OneStep(NamedTuple):
     """An operation on an unknown and a known sibling, which is on the right unless `swapped`."""
 
     operation: str
     swapped: bool = False
 
-    def formula(self, unknown: Formula, sibling: Formula) -> Formula:
+    def formula(self, unknown: FormulaTree, sibling: FormulaTree) -> FormulaTree:
         if self.operation == "abs":
             return ("abs", unknown)
         return (self.operation, sibling, unknown) if self.swapped else (self.operation, unknown, sibling)
 
-    def regroups_with(self, other: "Step") -> bool:
+    def regroups_with(self, other: "OneStep") -> bool:
         """Whether the two in a row can be bracketed the other way, as in (x + y) - z and x + (y - z)."""
         return {self, other} <= set(SUMS) or (self == other and self.operation in ("*", "min", "max", "gcd"))
 
@@ -122,8 +122,8 @@ class Step(NamedTuple):
         return [_ANYTHING]
 
 
-SUMS = (Step("+"), Step("-"), Step("-", True))
-BINARY = (*SUMS, *map(Step, ("*", "//", "%", "min", "max", "gcd")), Step("//", True), Step("%", True))
+SUMS = (OneStep("+"), OneStep("-"), OneStep("-", True))
+BINARY = (*SUMS, *map(OneStep, ("*", "//", "%", "min", "max", "gcd")), OneStep("//", True), OneStep("%", True))
 
 
 def _choose(condition: Array, then: Piece, otherwise: Piece) -> Piece:

@@ -132,7 +132,10 @@ class ProblemFile:
         return (self.a, self.b, *self.further)[: self.operand_count]
 
     def operands_of(self, index: int) -> list[int]:
-        return [column[index] for column in self.operands]
+        operands = [self.a[index], self.b[index]]
+        for column in self.further:
+            operands.append(column[index])
+        return operands[: self.operand_count]
 
     def problem(self, index: int) -> BinaryProblem:
         return self.a[index], self.symbols[index], self.b[index]

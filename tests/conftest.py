@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -21,7 +22,12 @@ from arith_zoo.entries import store
 from arith_zoo.entries.recipes import RECIPES
 from benchmarks import browsers
 
+# TensorFlow makes millions of lasting objects, which Python would otherwise search for garbage again and again.
+gc.set_threshold(50_000, 20, 20)
+
 ROOT = Path(__file__).parent.parent
+_PUBLISHED_ZOO = store.ZOO
+_ONLY_READING = ("evaluate", "explain", "playground", "solve", "verify")
 TINY = ["epochs=3", "epoch_examples=512", "hidden_units=16", "validation_pairs=16", "test_pairs=50"]
 
 
@@ -44,6 +50,26 @@ def shared_solver(name):
     return load(name)
 
 
+@pytest.fixture
+def borrowed_solver():
+    """Gives shared solvers whose weights the test may change. They are put back afterwards."""
+    lent = {}
+
+    def borrow(name):
+        lent.setdefault(name, shared_solver(name).model.get_weights())
+        return shared_solver(name)
+
+    yield borrow
+    for name, weights in lent.items():
+        shared_solver(name).model.set_weights(weights)
+
+
+def _load_once(name, task=None):
+    """Commands that only read a published network share it. Runs and a test's own zoo are loaded afresh."""
+    is_published = not task and name in store.names() and store.locate(name) == _PUBLISHED_ZOO / name
+    return shared_solver(name) if is_published else load(name, task)
+
+
 @dataclass
 class Outcome:
     status: int
@@ -55,7 +81,11 @@ class Outcome:
 def cli(capsys):
     def run(*arguments):
         capsys.readouterr()
-        return Outcome(main(list(map(str, arguments))), *capsys.readouterr())
+        with pytest.MonkeyPatch.context() as patch:
+            # A test may have put in a loader of its own.
+            if arguments and arguments[0] in _ONLY_READING and store.load is load:
+                patch.setattr(store, "load", _load_once)
+            return Outcome(main(list(map(str, arguments))), *capsys.readouterr())
 
     return run
 

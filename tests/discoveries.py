@@ -2,12 +2,14 @@
 
 import itertools
 import random
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 import arith_zoo
 from arith_zoo.discovery import candidates, search
+from arith_zoo.models.scan.discovered.finding import cell_recipe
 
 
 def rows_of(function, count=4000, base=10, digits=5, seed=0):
@@ -22,10 +24,17 @@ def is_right_at_length(solver, function, digits=200):
     return solver.solve(*columns) == list(map(function, *columns))
 
 
+def _with_small_rounds(*arguments):
+    """A cell in a small base has few inputs, so a quarter of the usual problems shows it all of them."""
+    usual = cell_recipe(*arguments)
+    return replace(usual, round_problems=usual.round_problems // 4, batch_size=usual.batch_size // 4)
+
+
 def discover_briefly(examples, out, **options):
     """A search of about nine epochs in base 3. Its clock moves on a second each time that it is read."""
     clock = SimpleNamespace(monotonic=itertools.count().__next__)
     with pytest.MonkeyPatch.context() as patch:
         for module in (search, candidates):
             patch.setattr(module, "time", clock)
+        patch.setattr(candidates, "cell_recipe", _with_small_rounds)
         return arith_zoo.discover(examples, out, **{"base": 3, "minutes": 20 / 60, **options})

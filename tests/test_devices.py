@@ -233,8 +233,8 @@ def test_a_solvers_model_predicts_in_float64_and_saves_as_before(tmp_path):
 
 
 @pytest.mark.parametrize("brick", ["digit_multiply", "separator", "absolute"])
-def test_a_circuits_tables_follow_its_weights(brick):
-    solver, rng = arith_zoo.load("circuit.multiply"), np.random.default_rng(0)
+def test_a_circuits_tables_follow_its_weights(brick, borrowed_solver):
+    solver, rng = borrowed_solver("circuit.multiply"), np.random.default_rng(0)
     a, b = rng.integers(10**7, size=(2, 16))
     assert solver.solve(a, b) == (a * b).tolist()
     inner = solver.model.get_layer(brick)
@@ -251,8 +251,9 @@ def test_batch_sizes_come_in_few_shapes():
     assert len(shapes) <= 6
 
 
-def test_check_passes_here_and_fails_on_an_entry_that_is_not_as_its_card_says(cli, monkeypatch):
-    few = ["add7.active", "long.add", *store.card("long.add").bricks]
+@pytest.mark.parametrize("certified", ["brick.separator", pytest.param("long.add", marks=pytest.mark.slow)])
+def test_check_passes_here_and_fails_on_an_entry_that_is_not_as_its_card_says(certified, cli, monkeypatch):
+    few = ["add7.active", certified, *store.card(certified).bricks]
     monkeypatch.setattr(store, "names", lambda: few)
     monkeypatch.setattr("arith_zoo.cli.check._TRAINING", ("add7.active", ["epochs=2", "epoch_examples=2560"]))
     outcome = cli("check", "--count=50")

@@ -11,7 +11,7 @@ import keras
 import numpy as np
 import pytest
 from conftest import ROOT
-from discoveries import is_right_at_length, rows_of
+from discoveries import discover_briefly, is_right_at_length, rows_of
 from processes import Forked, forked_python
 from proving import is_accepted, lean
 
@@ -78,6 +78,7 @@ def test_a_proof_does_not_outlive_a_change_of_the_weights(collatz):
     assert solver.verdict == "not found"
 
 
+@pytest.mark.slow
 def test_the_demo_finds_the_law_of_its_file(cli, tmp_path):
     outcome = cli("discover", f"--examples={ROOT / 'examples' / 'mystery.csv'}", f"--out={tmp_path}")
     assert outcome.status == 0 and outcome.out.startswith("verdict: proved\nlaw: 2*a + b + 1\n")
@@ -116,6 +117,14 @@ def test_examples_with_no_short_operands_are_learned(function, wiring, base, ver
     assert solver.verdict == verdict and is_right_at_length(solver, function)
 
 
+def test_a_remainder_is_found_in_a_small_base_from_long_rows_with_some_wrong(tmp_path):
+    rng = random.Random(0)
+    rows = [(a, (a + (rng.random() < 0.02)) % 5) for a in rng.sample(range(3**9), 1500)]
+    solver = discover_briefly(rows, tmp_path, wiring=Wiring(from_top=True, end_marks=2), minutes=5, noise=0.03)
+    assert (solver.verdict, solver.law) == ("proved", "a % 5") and is_right_at_length(solver, lambda a: a % 5)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("divisor", [3, 11])
 def test_a_remainder_is_found_from_a_few_thousand_long_rows_with_some_wrong(divisor, tmp_path):
     rng = random.Random(0)
@@ -227,13 +236,13 @@ def test_wrong_answers_and_two_answers_to_one_problem_are_borne_and_listed(tmp_p
     for index in wrong:
         rows[index] = (*rows[index][:2], rows[index][2] + rng.choice([1, 10, 4321]))
     rows += [(*rows[index][:2], sum(rows[index][:2])) for index in wrong[:10]]
-    solver = arith_zoo.discover(rows, tmp_path, noise=0.02)
+    solver = discover_briefly(rows, tmp_path, minutes=5, noise=0.02)
     assert (solver.verdict, solver.law) == ("proved", "a + b")
     assert solver.finding.contradicted == tuple(index + 1 for index in wrong)
 
 
 def test_a_law_with_a_negative_term_refuses_what_a_scan_cannot_write(tmp_path):
-    solver = arith_zoo.discover(lambda a, b: 2 * a - b, tmp_path, wiring=Wiring(columns="ab", spare=2))
+    solver = discover_briefly(lambda a, b: 2 * a - b, tmp_path, wiring=Wiring(columns="ab", spare=2))
     assert (solver.verdict, solver.law, solver.solve([5], [7])) == ("proved", "2*a - b", [3])
     with pytest.raises(ValueError, match=r"where 2\*a - b >= 0"):
         solver.solve([5, 1], [7, 7])

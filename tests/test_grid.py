@@ -96,8 +96,8 @@ def test_the_model_is_stock_convolutions_on_a_board_of_any_size(operation):
 
 @pytest.mark.parametrize("noise", [0, 0.15, 1])
 @pytest.mark.parametrize(("operation", "a", "b"), [("multiply", 9075, 389), ("divide", 97, 8)])
-def test_skipping_unchanged_cells_gives_the_boards_of_the_full_convolution(operation, a, b, noise):
-    solver, rng = arith_zoo.load(f"grid.{operation}"), np.random.default_rng(0)
+def test_skipping_unchanged_cells_gives_the_boards_of_the_full_convolution(operation, a, b, noise, borrowed_solver):
+    solver, rng = borrowed_solver(f"grid.{operation}"), np.random.default_rng(0)
     solver.model.set_weights([array + rng.normal(0, noise, array.shape) for array in solver.model.get_weights()])
     boards = opening(operation, a, b)
     rollout = solver.rollout(layout.on_canvas([boards], (50, 9)))
@@ -113,8 +113,8 @@ def test_the_rollout_takes_the_steps_of_the_written_method():
     assert [(rollout.boards == trace.before(step + 1)).all() for step, _ in enumerate(rollout)] == [True] * trace.steps
 
 
-def test_a_board_that_never_settles_gives_none():
-    solver = arith_zoo.load("grid.add")
+def test_a_board_that_never_settles_gives_none(borrowed_solver):
+    solver = borrowed_solver("grid.add")
     window, _, hidden, _, scores, bias = weights = [np.zeros_like(array) for array in solver.model.get_weights()]
     # The sum channel writes 1 over a 0, and 0 over anything else.
     window[1, 1, 33, 0], hidden[0, 0, 0, 0], scores[0, 0, 0, 34], bias[33] = 1, 1, 2, 1
@@ -122,7 +122,7 @@ def test_a_board_that_never_settles_gives_none():
     assert solver.solve([12], [34]) == [None] and "did not settle" in solver.show(12, 34)
 
 
-def test_show_draws_the_board_and_marks_a_wrong_cell(cli):
+def test_show_draws_the_board_and_marks_a_wrong_cell(cli, borrowed_solver):
     assert cli("solve", "987+65", "--model=grid.add", "--show").out.splitlines() == [
         "        0  9  8  7",
         "+       0  0  6  5",
@@ -132,7 +132,7 @@ def test_show_draws_the_board_and_marks_a_wrong_cell(cli):
         "4 steps, all right; the answer is in (parentheses)",
         "1052",
     ]
-    solver = arith_zoo.load("grid.add")
+    solver = borrowed_solver("grid.add")
     solver.model.weights[-1].assign_sub(1000.0 * (np.arange(44) == 33 + 5))
     assert solver.solve([987], [65]) != [1052] and solver.show(987, 65).count("[") == 2
 

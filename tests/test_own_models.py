@@ -4,6 +4,7 @@ import shutil
 import keras
 import numpy as np
 import pytest
+from conftest import shared_solver
 
 import arith_zoo
 
@@ -62,7 +63,7 @@ def test_predictions_are_scored_in_either_form(cli, refused, tmp_path):
 def test_failures_are_written_with_their_first_wrong_step_and_read_back(cli, tmp_path):
     first, second = tmp_path / "first.jsonl", tmp_path / "second.jsonl"
     report = report_of(cli, "--model=mul7.uniform", "--count=500", f"--failures={first}")
-    failures, solver = lines_of(first), arith_zoo.load("mul7.uniform")
+    failures, solver = lines_of(first), shared_solver("mul7.uniform")
     assert len(failures) == report["whole_answer"]["k"] > 0
     for failure in failures[:3]:
         assert (
@@ -82,7 +83,7 @@ def test_any_function_can_be_evaluated(cli, tmp_path):
     assert arith_zoo.evaluate(lambda a, b: a * b, "mul7", count=100)["whole_answer"]["k"] == 0
     assert arith_zoo.evaluate(lambda a, b: a * b + 0.5, "mul7", count=100)["whole_answer"]["k"] == 100
     assert arith_zoo.evaluate(lambda a, b: np.stack(divmod(a, b), 1), "grid_divide", count=50)["whole_answer"]["k"] == 0
-    ours = arith_zoo.evaluate(arith_zoo.load("mul7.uniform").solve, "mul7", count=400)
+    ours = arith_zoo.evaluate(shared_solver("mul7.uniform").solve, "mul7", count=400)
     assert ours["whole_answer"]["k"] == report_of(cli, "--model=mul7.uniform", "--count=400")["whole_answer"]["k"] > 0
 
     (tmp_path / "long.txt").write_text(f"{7**30}*{3**30}\n1+1\n")
@@ -130,7 +131,7 @@ def test_what_only_looks_like_integers_is_refused(operands):
 
 
 def test_a_solver_without_a_task_is_scored_on_its_own_domain_or_on_any_task():
-    solver = arith_zoo.load("long.add")
+    solver = shared_solver("long.add")
     own = arith_zoo.evaluate(solver, count=50)
     assert own["whole_answer"]["k"] == 0 and max(max(row["digits"]) for row in own["by_length"]) <= 30
     assert arith_zoo.evaluate(solver, "grid_add", hard=20)["whole_answer"]["k"] == 0

@@ -129,7 +129,6 @@ def test_rare_answers_are_not_dismissed_as_mistakes(rare, verdict, tmp_path):
     assert discover_briefly(rows, tmp_path, wiring=Wiring(), noise=0.02).verdict == verdict
 
 
-@pytest.mark.slow
 def test_a_search_that_gave_up_begins_again_with_more_noise(tmp_path, monkeypatch):
     monkeypatch.setattr(search, "_REPEATS", 1)
     monkeypatch.setattr(search, "_MOST_EPOCHS", 9)

@@ -29,4 +29,5 @@ def test_no_public_type_name_is_defined_twice():
         for name in type_names(module.read_text(encoding="utf-8")):
             homes[name].append(str(module.relative_to(ROOT)))
     assert "Solver" in homes
-    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
+    twice = [f"{name}: {', '.join(modules)}" for name, modules in homes.items() if len(modules) > 1]
+    assert not twice, "\n".join(twice)

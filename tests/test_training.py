@@ -62,7 +62,7 @@ def test_publishing_refuses_a_run_that_is_worse_than_the_entry(refused, tiny_run
     assert "is wrong on 50 of 50" in refused(*tiny_training(tiny_run, "--publish"))
     assert store.card("add7.active") == before
 
-    replace(before, results=tiny.results, certificate={"holds": True}).write(scratch_zoo / "add7.active")
+    replace(before, results=tiny.results, certificate={"holds": True, "checks": []}).write(scratch_zoo / "add7.active")
     assert "is not certified" in refused(*tiny_training(tiny_run, "--publish"))
 
 

@@ -23,17 +23,17 @@ Inputs = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Values:
+class ValueSet:
     """Every value that a wire can carry. Any slice of the wire can carry them all."""
 
     members: frozenset[int]
 
-    def __getitem__(self, _: object) -> "Values":
+    def __getitem__(self, _: object) -> "ValueSet":
         return self
 
 
-def _values(members: Iterable[int]) -> Values:
-    return Values(frozenset(members))
+def _values(members: Iterable[int]) -> ValueSet:
+    return ValueSet(frozenset(members))
 
 
 _ZERO = _values([0])
@@ -47,42 +47,42 @@ class ValueWires:
         self.asked: dict[str, set[Inputs]] = defaultdict(set)
         self.faults: list[str] = []
 
-    def within(self, wire: Values, allowed: Iterable[int], role: str) -> None:
+    def within(self, wire: ValueSet, allowed: Iterable[int], role: str) -> None:
         if outside := wire.members - set(allowed):
             self.faults.append(f"{role} can be {min(outside)}")
 
-    def use(self, brick: str, *inputs: Values | int) -> Any:
+    def use(self, brick: str, *inputs: ValueSet | int) -> Any:
         rows = list(product(*([wire] if isinstance(wire, int) else wire.members for wire in inputs)))
         self.asked[brick].update(rows)
         answers = BRICKS[brick].reference(np.array(rows))
         return _values(answers.tolist()) if answers.ndim == 1 else tuple(map(_values, answers.T.tolist()))
 
-    def count_up(self, count: int, before: Values) -> Values:
+    def count_up(self, count: int, before: ValueSet) -> ValueSet:
         return _values(range(count))
 
-    def zeros_like(self, wire: Values) -> Values:
+    def zeros_like(self, wire: ValueSet) -> ValueSet:
         return _ZERO
 
-    def join(self, *wires: Values) -> Values:
+    def join(self, *wires: ValueSet) -> ValueSet:
         return _values(member for wire in wires for member in wire.members)
 
-    def align(self, a: Values, b: Values) -> tuple[Values, Values]:
+    def align(self, a: ValueSet, b: ValueSet) -> tuple[ValueSet, ValueSet]:
         return self.join(_ZERO, a), self.join(_ZERO, b)
 
-    def wider_first(self, a: Values, b: Values) -> tuple[Values, Values]:
+    def wider_first(self, a: ValueSet, b: ValueSet) -> tuple[ValueSet, ValueSet]:
         return self.join(a, b), self.join(a, b)
 
-    def leading(self, signs: Values) -> Values:
+    def leading(self, signs: ValueSet) -> ValueSet:
         return signs
 
-    def pick(self, index: Values, options: Values, count: int) -> Values:
+    def pick(self, index: ValueSet, options: ValueSet, count: int) -> ValueSet:
         self.within(index, range(count), f"a choice among {count} options")
         return options
 
-    def ripple(self, outcomes: Values, first: int, count: int) -> Values:
+    def ripple(self, outcomes: ValueSet, first: int, count: int) -> ValueSet:
         return self.join(outcomes, _values([first]))
 
-    def repeat(self, step: Callable[[LoopState], LoopState], state: LoopState, *, per_place_of: Values) -> LoopState:
+    def repeat(self, step: Callable[[LoopState], LoopState], state: LoopState, *, per_place_of: ValueSet) -> LoopState:
         """The sets of any number of rounds: they grow until a round adds nothing."""
         while True:
             grown = tuple(map(self.join, state, step(state)))

@@ -67,7 +67,7 @@ def scan_description(scan: Scan, table: Table, claim: Claim | None) -> Descripti
         "pattern": sheets.pattern(scan, table, claim),
         "repeats": sheets.repeats(scan),
         "channels": sheets.CHANNELS,
-        "scan": scan,
+        "scan": {"base": scan.base, "answer_base": scan.answer_base, "plan": scan.plan},
         "shape": table.shape,
         "marking": claim and marking(scan, claim.identity),
         "meanings": {"first": lettering.first, "later": lettering.later},

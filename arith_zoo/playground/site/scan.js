@@ -1,4 +1,4 @@
-// A scan: one cell that runs along the digits and passes on a letter. It interprets the `Wiring` of wiring.py.
+// A scan: one cell that runs along the digits and passes on a letter. It follows the `Plan` of plan.py.
 // The cell is the table of the network's output on every input. The marking only says which digit was due.
 /* global argmax, blankBoard, cellAt, digitsOf, lengthsOf, numberAt, operandEntries, placeKey, tile, workOut */
 /* exported ScanEngine */
@@ -6,20 +6,16 @@
 const [ROW, MESSAGE, X, Y, DIGIT, SCAN_CHANNELS] = [0, 1, 2, 3, 4, 5];
 const OPENING_MESSAGE = 0;
 
+// On paper the highest item comes first, and a step of 1 starts from the ones. Applied twice, it changes nothing.
+const inOrder = (items, step) => (step > 0 ? items.toReversed() : items);
+
 class ScanEngine {
   constructor(network, problem) {
-    const { wiring, base } = network.scan;
+    const { plan, base } = network.scan;
     const { sheet, labels, groups } = tile(network, lengthsOf(problem, base));
-    Object.assign(this, { network, wiring, base, sheet, labels, width: groups.length, schedule: null });
-    const columns = groups.map((_, column) => column);
-    this.order = wiring.from_top ? columns : columns.toReversed();
-    this.hasManyRows = wiring.shifts.length > 0;
-    this.readsEarlierRows = wiring.columns === "earlier";
-    this.columnOperands = this.readsEarlierRows ? [] : [...wiring.columns];
-    // A row with trials may take a pair of digits, which is then one number here.
-    this.digitsARow = wiring.trials ? -wiring.shifts[0] : 1;
-    const rowDigits = wiring.rows ? this.#digitsByRow(problem[wiring.rows]) : [0];
-    this.rowDigits = wiring.rows_from_top ? rowDigits : rowDigits.toReversed();
+    Object.assign(this, { network, plan, base, sheet, labels, width: groups.length, schedule: null });
+    this.order = inOrder([...groups.keys()], plan.cell_step);
+    this.rowDigits = inOrder(this.#digitsByRow(problem[plan.row_operand] ?? 0n), plan.row_step);
     this.opening = this.rowDigits.flatMap((rowDigit) => this.#givenLines(problem, rowDigit));
     this.operandAt = new Map(this.rowDigits.flatMap((_, pass) => this.#operandsOf(pass)));
     // Whether a reader has handed the cell a letter that it never reads there.
@@ -28,46 +24,60 @@ class ScanEngine {
     this.fallenOff = [];
   }
 
-  // The highest comes first.
+  // The highest comes first. A row may take a pair of digits, which is then one number here.
   #digitsByRow(operand) {
-    const size = BigInt(this.base ** this.digitsARow);
+    const size = BigInt(this.base ** this.plan.digits_a_row);
     const digits = [Number(operand % size)];
     for (let rest = operand / size; rest > 0; rest /= size) digits.unshift(Number(rest % size));
     return digits;
   }
 
+  // The line of each of the cell's inputs, with what feeds it.
+  get #feeds() {
+    return [
+      [ROW, this.plan.row],
+      [X, this.plan.x],
+      [Y, this.plan.y],
+    ];
+  }
+
+  // What the problem itself puts on the lines of a pass. The other feeds are written as the pass is laid out.
   #givenLines(problem, rowDigit) {
-    const { wiring, base, width } = this;
-    const marks = Array.from({ length: wiring.end_marks }, (_, mark) => base + mark);
-    const digits = (number) => digitsOf(number, width - marks.length, base);
-    const [xName, yName] = this.columnOperands;
+    const { plan, base, width } = this;
+    const inColumns = (number) => [...digitsOf(number, width - plan.marks.length, base), ...plan.marks.map(() => 0)];
     const lines = blankBoard(SCAN_CHANNELS, width);
-    if (!wiring.trials) lines[ROW].fill(rowDigit);
+    for (const [line, feed] of this.#feeds) {
+      if (feed === "a" || feed === "b") lines[line] = inColumns(problem[feed]);
+      else if (feed === "row digit at the ones") lines[line] = inColumns(rowDigit);
+      else if (feed === "zero") lines[line].fill(0);
+    }
+    // A row's digit is shown even if its cells read it only at the ones.
+    if (plan.row !== "trial") lines[ROW].fill(rowDigit);
     lines[MESSAGE][this.order[0]] = OPENING_MESSAGE;
-    if (!this.readsEarlierRows) lines[X] = [...digits(xName ? problem[xName] : rowDigit), ...marks];
-    if (!this.hasManyRows) lines[Y] = [...digits(yName ? problem[yName] : 0), ...marks.map(() => 0)];
-    if (wiring.trials) lines[Y].splice(-this.digitsARow, Infinity, ...digitsOf(rowDigit, this.digitsARow, base));
+    const endWith = (line, digits) => lines[line].splice(width - digits.length, Infinity, ...digits);
+    endWith(X, plan.marks.toReversed());
+    if (plan.brought_down) endWith(Y, digitsOf(rowDigit, plan.brought_down, base));
     return lines;
   }
 
   #operandsOf(pass) {
-    const { wiring, width } = this;
+    const { plan, width } = this;
     const placesOf = (line) => this.order.map((_, column) => [pass * SCAN_CHANNELS + line, column]);
-    const entries = this.columnOperands.flatMap((operand, index) =>
-      operandEntries(operand, placesOf(X + index).slice(0, width - wiring.end_marks)),
-    );
-    if (!wiring.rows) return entries;
-    const power = this.digitsARow * (wiring.rows_from_top ? this.rowDigits.length - 1 - pass : pass);
-    const entry = (place, above) => [placeKey(place), { operand: wiring.rows, power: power + above }];
-    if (wiring.trials) return [...entries, ...placesOf(Y).slice(-this.digitsARow).toReversed().map(entry)];
-    const copies = wiring.columns ? placesOf(ROW) : [...placesOf(ROW), placesOf(X).at(-1)];
+    const entries = this.#feeds
+      .filter(([, feed]) => feed === "a" || feed === "b")
+      .flatMap(([line, operand]) => operandEntries(operand, placesOf(line).slice(0, width - plan.marks.length)));
+    if (!plan.row_operand) return entries;
+    const power = plan.digits_a_row * (plan.row_step > 0 ? pass : this.rowDigits.length - 1 - pass);
+    const entry = (place, above) => [placeKey(place), { operand: plan.row_operand, power: power + above }];
+    if (plan.brought_down) return [...entries, ...placesOf(Y).slice(-plan.brought_down).toReversed().map(entry)];
+    const copies = plan.row === "row digit" ? placesOf(ROW) : [...placesOf(ROW), placesOf(X).at(-1)];
     return [...entries, ...copies.map((place) => entry(place, 0))];
   }
 
   // How many values a cell can hold.
   valuesAt([line]) {
     const [, xDigits, yDigits, messages] = this.network.shape;
-    return [this.wiring.rows ? this.base : 1, messages, xDigits, yDigits, this.network.scan.answer_base][
+    return [this.plan.row_operand ? this.base : 1, messages, xDigits, yDigits, this.network.scan.answer_base][
       line % SCAN_CHANNELS
     ];
   }
@@ -84,7 +94,7 @@ class ScanEngine {
 
   *steps(board, held) {
     for (const pass of this.rowDigits.keys()) {
-      if (this.hasManyRows) yield this.#layOut(board, pass);
+      if (this.plan.rows) yield this.#layOut(board, pass);
       for (const index of this.order.keys()) yield this.#write(board, held, pass * SCAN_CHANNELS, index);
     }
   }
@@ -115,22 +125,22 @@ class ScanEngine {
   }
 
   #layOut(board, pass) {
-    const { wiring, width } = this;
+    const { plan, width } = this;
     const { message, scores } = this.network.layers;
     const top = pass * SCAN_CHANNELS;
     const before = board[top - SCAN_CHANNELS + DIGIT] ?? Array(width).fill(0);
-    const shift = wiring.shifts[wiring.shifts.length > 1 ? argmax(scores.kernel) : 0];
+    const shift = plan.shifts[plan.shifts.length > 1 ? argmax(scores.kernel) : 0];
     const y = before.map((_, column) => before[column - shift] ?? 0);
     const fallen = before.flatMap((_, column) => (column + shift in before ? [] : [column]));
     if (pass) this.fallenOff.push(...fallen.map((column) => [top - SCAN_CHANNELS + DIGIT, column]));
     const asWrites = (line, digits) => digits.map((digit, column) => ({ place: [top + line, column], digit }));
-    const x = this.readsEarlierRows ? this.#earlierDigits(board, pass) : board[top + X];
-    const xWrites = this.readsEarlierRows ? asWrites(X, x) : [];
-    if (!wiring.trials) return [...xWrites, ...asWrites(Y, y)];
+    const x = plan.x === "earlier" ? this.#earlierDigits(board, pass) : board[top + X];
+    const xWrites = plan.x === "earlier" ? asWrites(X, x) : [];
+    if (plan.row !== "trial") return [...xWrites, ...asWrites(Y, y)];
 
-    const moved = y.slice(0, -this.digitsARow);
+    const moved = y.slice(0, -plan.brought_down);
     const withBroughtDown = [...moved, ...board[top + Y].slice(moved.length)];
-    const trialScores = Array.from({ length: this.base }, (_, trial) => {
+    const trialScores = Array.from({ length: plan.passes_a_row }, (_, trial) => {
       const passOn = (read, column) => message.kernel[this.#entry(trial, x[column], withBroughtDown[column], read)];
       return scores.row(trial)[this.order.reduce(passOn, OPENING_MESSAGE)];
     });
@@ -144,15 +154,12 @@ class ScanEngine {
   }
 
   answer(board) {
-    const { wiring, width } = this;
+    const { plan, width } = this;
     const last = board.at(-1).map((_, column) => [board.length - 1, column]);
-    let parts = [last];
-    if (wiring.trials) {
-      const kept = this.rowDigits.map((_, pass) => [pass * SCAN_CHANNELS + ROW, width - 1]);
-      parts = [wiring.rows_from_top ? kept : kept.toReversed(), last];
-    } else if (this.network.scan.parts === 2) {
-      parts = [last.slice(0, -wiring.end_marks), last.slice(-wiring.end_marks)];
-    }
-    return parts.map((places) => numberAt(board, places, this.network.scan.answer_base));
+    const kept = this.rowDigits.map((_, pass) => [pass * SCAN_CHANNELS + ROW, width - 1]);
+    return plan.parts.map(({ in_kept_trials, start, stop }) => {
+      const places = in_kept_trials ? inOrder(kept, plan.row_step) : last.slice(width - (stop ?? width), width - start);
+      return numberAt(board, places, this.network.scan.answer_base);
+    });
   }
 }

@@ -14,7 +14,7 @@ class Snapshot {
     };
     [this.digits, this.messages, this.sureness] = [run.tables.digit, run.tables.message, run.tables.sureness].map(part);
     this.letters = run.pattern.blank.symbols.message[0];
-    this.hasRows = Boolean(run.scan.wiring.rows);
+    this.hasRows = Boolean(run.scan.plan.row_operand);
   }
 
   // What the engine needs in order to run this snapshot, and the viewer to draw it.

@@ -20,7 +20,7 @@ function rightEntries(snapshot) {
 
 function hasFoundShift({ scores, run }) {
   const [highest, next] = scores.toSorted((first, second) => second - first);
-  return run.scan.wiring.shifts[argmax(scores)] === -1 && highest - next > SETTLED_LEAD;
+  return run.scan.plan.shifts[argmax(scores)] === -1 && highest - next > SETTLED_LEAD;
 }
 
 // A letter that stands for a carry of 1 or more, in the highest row that has one.

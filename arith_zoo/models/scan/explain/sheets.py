@@ -14,6 +14,7 @@ from arith_zoo.models.scan.explain.cell_sums import Marking, marking
 from arith_zoo.models.scan.explain.lettering import Lettering
 from arith_zoo.models.scan.prove.certificate import Claim
 from arith_zoo.models.scan.run.passes import Passes, chosen_shift
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan
 
@@ -43,7 +44,7 @@ class _Group(NamedTuple):
 
 def _groups(scan: Scan) -> list[_Group]:
     """The groups of a pass's cells, from left to right."""
-    width, marks = scan.width(_A_LENGTH, _B_LENGTH, _LONGER), scan.wiring.end_marks
+    width, marks = scan.width(_A_LENGTH, _B_LENGTH, _LONGER), len(scan.plan.marks)
     if marks:
         end_marks = [_Group(1, closes=mark == marks - 1, is_mark=True) for mark in range(marks)]
         return [_Group(1, opens=True), _Group(width - (1 + marks)), *end_marks]
@@ -54,7 +55,7 @@ def _groups(scan: Scan) -> list[_Group]:
         _Group(1 - is_one_cell, closes=True),
         _Group(is_one_cell, opens=True, closes=True),
     ]
-    return groups if scan.wiring.from_top else groups[::-1]
+    return groups[:: -scan.plan.cell_step]
 
 
 def repeats(scan: Scan) -> tuple[list[Term], list[Term]]:
@@ -63,14 +64,14 @@ def repeats(scan: Scan) -> tuple[list[Term], list[Term]]:
 
 
 def _direction(scan: Scan) -> str:
-    return "left to right" if scan.wiring.from_top else "right to left"
+    return "right to left" if scan.plan.cell_step > 0 else "left to right"
 
 
 def _reading(scan: Scan) -> str:
     """Where the answer stands."""
-    marks = "".join(scan.x_text(scan.base + mark) for mark in range(scan.wiring.end_marks))
-    if scan.wiring.trials:
-        spelled = "the first part of the answer" if scan.wiring.reads_earlier_rows else "the quotient"
+    marks = "".join(map(scan.x_text, reversed(scan.plan.marks)))
+    if scan.plan.row is Feed.TRIAL:
+        spelled = "the first part of the answer" if scan.plan.x is Feed.EARLIER else "the quotient"
         return f"The kept trials spell {spelled}. The last line is the remainder."
     if scan.parts == 2:
         return f"It writes the quotient and then, under the end mark{'s' * (len(marks) > 1)} {marks}, the remainder."
@@ -95,16 +96,17 @@ def pattern(scan: Scan, table: Table, claim: Claim | None) -> Pattern:
     summary = (
         f"One cell runs from {_direction(scan)}, and passes the next a letter. It invented what each letter means."
     )
-    introduction, *meanings = lettering.key("the trial" if scan.wiring.trials else f"{scan.wiring.rows}'s digit")
-    roles = ["trial" if scan.wiring.trials else "digit", "message", "digit", "digit", "digit"]
-    key, kept = [introduction, _reading(scan), *meanings], "kept" if scan.wiring.reads_earlier_rows else "quotient"
+    has_trials = scan.plan.row is Feed.TRIAL
+    introduction, *meanings = lettering.key("the trial" if has_trials else f"{scan.plan.row_operand}'s digit")
+    roles = ["trial" if has_trials else "digit", "message", "digit", "digit", "digit"]
+    key, kept = [introduction, _reading(scan), *meanings], "kept" if scan.plan.x is Feed.EARLIER else "quotient"
     blank = Sheet(lettering.base, roles, [], [], summary, key, symbols, kept)
     jobs = [_jobs(scan, table, lettering, group) for group in _groups(scan)]
     return Pattern(blank, [[PatternRow(_lines(scan, lettering, is_last=is_last), jobs)] for is_last in (False, True)])
 
 
 def _lines(scan: Scan, lettering: Lettering, *, is_last: bool) -> list[Line]:
-    wiring, groups = scan.wiring, _groups(scan)
+    plan, groups = scan.plan, _groups(scan)
     _, x_name, y_name = scan.inputs
     first_digit = pick(value(0), *map(digit_text, range(scan.base)))
 
@@ -112,17 +114,17 @@ def _lines(scan: Scan, lettering: Lettering, *, is_last: bool) -> list[Line]:
         meaning = Spot((MESSAGE, 0), symbols="first meaning" if group.opens else "meaning")
         return Spot((MESSAGE, 0), "letter", "message", meaning if lettering.word else None)
 
-    heading = say("{}'s digit is {}", wiring.rows, first_digit) if wiring.rows and not wiring.trials else ""
+    reads_a_digit = plan.row is Feed.ROW_DIGIT or plan.x is Feed.ROW_DIGIT_AT_ONES
+    heading = say("{}'s digit is {}", plan.row_operand, first_digit) if reads_a_digit else ""
     lines = [
         Line("message", list(map(message, groups)), [(ROW, 0)], heading, corners=lettering.word),
         Line(x_name, [Spot((X, 0), symbols="x")] * len(groups)),
         *([Line(y_name, [Spot((Y, 0), symbols="y")] * len(groups))] if y_name else []),
         *_written_lines(scan, is_last=is_last),
     ]
-    if wiring.trials:
-        taken = wiring.digits_a_row
+    if taken := plan.brought_down:
         # Digits that are set apart are gathered into a quotient, highest first.
-        trial = Spot((ROW, 0), "answer apart" if wiring.rows_from_top else "answer")
+        trial = Spot((ROW, 0), "answer apart" if plan.row_step < 0 else "answer")
         spots = [trial if _is_at_the_ones(scan, group) else None for group in groups]
         lines.insert(0, Line("trial", spots, [(Y, column) for column in range(-taken, 0)], _bring_down(scan)))
     return lines
@@ -130,7 +132,7 @@ def _lines(scan: Scan, lettering: Lettering, *, is_last: bool) -> list[Line]:
 
 def _bring_down(scan: Scan) -> Term:
     """Words for the digits that a row brings down, which are the first values read."""
-    digits = [pick(digit, *map(digit_text, range(scan.base))) for digit in values(scan.wiring.digits_a_row)]
+    digits = [pick(digit, *map(digit_text, range(scan.base))) for digit in values(scan.plan.brought_down)]
     return say("Bring down " + "{}" * len(digits), *digits)
 
 
@@ -138,31 +140,31 @@ def _written_lines(scan: Scan, *, is_last: bool) -> list[Line]:
     """The digits that a pass writes. If they are two parts of the answer, each part has a line."""
     groups = _groups(scan)
     spot = Spot((DIGIT, 0), "ruled answer" if is_last else "ruled", "digit")
-    if scan.parts == 2 and not scan.wiring.trials:
+    if scan.parts == 2 and scan.plan.marks:
         remainder = Spot((DIGIT, 0), "answer", "digit")
         return [
             Line("quotient", [None if group.is_mark else spot for group in groups]),
             Line("remainder", [remainder if group.is_mark else None for group in groups]),
         ]
-    return [Line("remainder" if scan.wiring.trials and is_last else "writes", [spot] * len(groups))]
+    return [Line("remainder" if scan.parts == 2 and is_last else "writes", [spot] * len(groups))]
 
 
 def _is_at_the_ones(scan: Scan, group: _Group) -> bool:
-    return group.closes if scan.wiring.from_top else group.opens
+    return group.opens if scan.plan.cell_step > 0 else group.closes
 
 
 def _jobs(scan: Scan, table: Table, lettering: Lettering, group: _Group) -> list[Job]:
-    wiring = scan.wiring
+    plan = scan.plan
     reads = [(ROW, 0), (MESSAGE, 0), (X, 0), (Y, 0)]
-    writes = [(DIGIT, 0)] if group.closes else [(DIGIT, 0), (MESSAGE, 1 if wiring.from_top else -1)]
+    writes = [(DIGIT, 0)] if group.closes else [(DIGIT, 0), (MESSAGE, -plan.cell_step)]
     jobs = [Job(reads, writes, lettering.sentence(opens=group.opens, passes_on=not group.closes))]
-    if wiring.trials and _is_at_the_ones(scan, group):
-        brought_down = [(Y, offset) for offset in range(1 - wiring.digits_a_row, 1)]
+    if plan.brought_down and _is_at_the_ones(scan, group):
+        brought_down = [(Y, offset) for offset in range(1 - plan.brought_down, 1)]
         text = "{}. The cell makes a pass for every trial digit, and {} scores highest: that one is shown."
         jobs.append(Job(brought_down, [(ROW, 0)], say(text, _bring_down(scan), value(len(brought_down)))))
-    elif wiring.has_many_rows and _is_at_the_ones(scan, group):
-        move = _MOVES[chosen_shift(scan, table)]
-        text = f"A new pass, for the digit {{}} of {wiring.rows}. It starts from the digits written so far, {move}."
+    elif plan.rows and _is_at_the_ones(scan, group):
+        operand, move = plan.row_operand, _MOVES[chosen_shift(scan, table)]
+        text = f"A new pass, for the digit {{}} of {operand}. It starts from the digits written so far, {move}."
         jobs.append(Job([(ROW, 0)], [(Y, 0)], say(text, pick(value(0), *map(digit_text, range(scan.base))))))
     return jobs
 
@@ -176,7 +178,7 @@ def work(
         raise InputError(f"this problem takes more than {MOST_CELLS:,} cells, the most that are drawn")
     entries = np.array([row[:, 0] for row in passes])
     row, x, y, message = np.unravel_index(entries, table.shape)
-    if scan.wiring.digit_at_ones:
+    if scan.plan.x is Feed.ROW_DIGIT_AT_ONES:
         row = np.broadcast_to(passes.row_digits, entries.shape)
     board = np.stack([row, message, x, y, table.digit[entries]], axis=-1).astype(np.int8)
     right = board.copy()
@@ -189,7 +191,7 @@ def work(
     confidence[:, 1:, MESSAGE] = highest_share(table.message_logits)[entries][:, :-1]
 
     # So far the cells of a pass stand in the order in which they run. On paper the ones are on the right.
-    on_paper = np.s_[:] if scan.wiring.from_top else np.s_[:, ::-1]
+    on_paper = np.s_[:, :: -scan.plan.cell_step]
     board, confidence = board[on_paper], confidence[on_paper]
     due = Trace(right[on_paper][None], _written_at(scan, board.shape)[on_paper], np.empty((0, 4), int), CHANNELS)
     lengths = [len(operands[0]), len(operands[-1]), max(map(len, operands))]
@@ -200,21 +202,17 @@ def work(
 
 def _written_at(scan: Scan, shape: tuple[int, ...]) -> Array:
     """The step that writes each cell. A pass that reads the row before takes one more step, which lays that row out."""
-    rows, width, _ = shape
-    laying_out = int(scan.wiring.has_many_rows)
+    plan, (rows, width, _) = scan.plan, shape
+    laying_out = int(plan.y is Feed.BEFORE)
     steps = np.arange(rows * (width + laying_out)).reshape(rows, -1)
     written_at = np.full(shape, GIVEN, np.int16)
     written_at[..., DIGIT] = steps[:, laying_out:]
     written_at[:, 1:, MESSAGE] = steps[:, laying_out:-1]
-    if laying_out:
-        written_at[..., Y] = steps[:, :1]
-    if scan.wiring.trials:
-        written_at[..., ROW] = steps[:, :1]
-        # The digits that are brought down are the problem's own.
-        ones_first = written_at[:, ::-1] if scan.wiring.from_top else written_at
-        ones_first[:, : scan.wiring.digits_a_row, Y] = GIVEN
-    if scan.wiring.reads_earlier_rows:
-        written_at[..., X] = steps[:, :1]
+    for channel, feed in [(ROW, plan.row), (X, plan.x), (Y, plan.y)]:
+        if feed in (Feed.TRIAL, Feed.EARLIER, Feed.BEFORE):
+            written_at[..., channel] = steps[:, :1]
+    # The digits that are brought down are the problem's own.
+    written_at[:, :: plan.cell_step][:, : plan.brought_down, Y] = GIVEN
     return written_at
 
 

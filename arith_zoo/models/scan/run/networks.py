@@ -14,6 +14,7 @@ from arith_zoo.core.digits import Array, Tensor
 from arith_zoo.core.errors import InputError
 from arith_zoo.engine.backend.compiled import compile_function, in_batches
 from arith_zoo.engine.backend.seeding import build_network
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.recipe import FACTOR_MEAN, FACTOR_SPREAD, PRODUCT_SCALE, ScanRecipe
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan
@@ -57,11 +58,11 @@ def build_cell(scan: Scan, recipe: ScanRecipe, attempt: int = 0, builder: CellBu
         outputs = _plain_table(inputs, sizes, heads, seeds)
     else:
         outputs = _product_network(codes, recipe.hidden_units, heads, seeds)
-    if scan.wiring.learns_shift:
+    if scan.plan.shifts[1:]:
         # One choice for all cells, so it must not depend on what a cell reads.
-        always = layers.Dense(len(scan.wiring.shifts), use_bias=False, kernel_initializer="zeros", name="shift")
+        always = layers.Dense(len(scan.plan.shifts), use_bias=False, kernel_initializer="zeros", name="shift")
         outputs["shift"] = always(keras.ops.sum(codes["message"], axis=-1, keepdims=True))
-    if scan.wiring.trials:
+    if scan.plan.row is Feed.TRIAL:
         by_message = layers.Dense(recipe.messages, use_bias=False, kernel_initializer="zeros", name="scores")
         outputs["score"] = layers.Dot(axes=-1, name="score")([by_message(codes["trial"]), codes["message"]])
     return keras.Model(list(inputs.values()), outputs, name="cell")

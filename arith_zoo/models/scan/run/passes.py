@@ -1,4 +1,4 @@
-"""Running a table along a wiring, in NumPy. It knows no arithmetic.
+"""Running a table along a plan, in NumPy, for whatever needs to see each cell. It knows no arithmetic.
 
 Numbers are arrays of shape (digits, problems), ones first. The cells of a pass are in the order in which they run.
 """
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arith_zoo.core.digits import Array, signed_digits, to_text
+from arith_zoo.models.scan.spec.plan import FARTHEST_SHIFT, Feed
 from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan
 
@@ -42,7 +43,7 @@ class LastPass(NamedTuple):
     digits: Array
     """The digit of the true answer at each cell."""
     shifts: Sequence[int] = (0,)
-    """The indices in `Wiring.shifts` that the network has not yet ruled out, the likeliest first."""
+    """The indices in `Plan.shifts` that the network has not yet ruled out, the likeliest first."""
     trial_messages: Array | None = None
     """The last message of each trial, by problem."""
 
@@ -62,80 +63,63 @@ def as_digits(numbers: Sequence[int], base: int, width: int = 0) -> Array:
 
 def chosen_shift(scan: Scan, table: Table) -> int:
     """Where the cell reads the row before. It is 0 if there is only one row."""
-    shifts = scan.wiring.shifts or (0,)
-    return shifts[int(table.scores.argmax())] if scan.wiring.learns_shift else shifts[0]
+    shifts = scan.plan.shifts
+    return shifts[int(table.scores.argmax())] if shifts[1:] else shifts[0]
+
+
+def shifted(digits: Array, shift: int) -> Array:
+    """What each place reads of `digits`, which is the digit `shift` places higher, or 0 if there is none."""
+    padded = np.zeros((len(digits) + 2 * FARTHEST_SHIFT, *digits.shape[1:]), digits.dtype)
+    padded[FARTHEST_SHIFT:-FARTHEST_SHIFT] = digits
+    return padded[FARTHEST_SHIFT + shift :][: len(digits)]
 
 
 class Passes:
     """The passes of one table over a batch of problems."""
 
     def __init__(self, scan: Scan, table: Table, operands: Sequence[Array]) -> None:
-        self._scan, self._wiring, self._table = scan, scan.wiring, table
-        digits = dict(zip(scan.wiring.operands, operands, strict=True))
+        self._scan, self._table = scan, table
+        plan = self._plan = scan.plan
+        digits = dict(zip(plan.operands, operands, strict=True))
         a_length, b_length = len(operands[0]), len(operands[-1])
-        self.width = scan.width(a_length, b_length, max(a_length, b_length))
+        self.width = plan.width(a_length, b_length, max(a_length, b_length))
         self._zeros = np.zeros((self.width, operands[0].shape[1]), np.intp)
 
-        self.row_digits = self._zeros[:1]
+        rows, taken = plan.row_count(a_length, b_length), plan.digits_a_row
+        by_row = fitted(digits.get(plan.row_operand, self._zeros), rows * taken).reshape(rows, taken, -1)
+        self.row_digits = ((scan.base ** np.arange(taken)) @ by_row)[:: plan.row_step]
         """The operand's digit for each row, in the order in which the rows run. A pair of digits is one number."""
-        if scan.wiring.has_many_rows:
-            rows, taken = scan.row_count(a_length, b_length), scan.wiring.digits_a_row
-            by_row = fitted(digits[scan.wiring.rows], rows * taken).reshape(rows, taken, -1)
-            self.row_digits = self._in_row_order((scan.base ** np.arange(taken)) @ by_row)
-        elif scan.wiring.rows:
-            self.row_digits = digits[scan.wiring.rows][:1]
 
-        columns = [self._as_cells(digits[name]) for name in scan.wiring.column_operands]
-        x, y = [*columns, self._zeros, self._zeros][:2]
-        if marks := scan.wiring.end_marks:
-            x[-marks:] = scan.base + np.arange(marks)[:, None]
+        marks = len(plan.marks)
+        x, y = (
+            fitted(np.concatenate([self._zeros[:marks], digits.get(feed, self._zeros)]), self.width)
+            for feed in (plan.x, plan.y)
+        )
+        x[:marks] = np.array(plan.marks)[:, None]
         self._operand_contexts = table.context(0, x, y)
-
-    def _in_row_order(self, digits: Array) -> Array:
-        return digits[::-1] if self._wiring.rows_from_top else digits
-
-    def _in_pass_order(self, digits: Array) -> Array:
-        """It is its own inverse, so it also puts the cells of a pass back with the ones first."""
-        return digits[::-1] if self._wiring.from_top else digits
-
-    def _as_cells(self, digits: Array) -> Array:
-        """An operand's digit at each cell, with zeros where the end marks will stand."""
-        marks = self._wiring.end_marks
-        return self._in_pass_order(np.concatenate([self._zeros[:marks], fitted(digits, self.width - marks)]))
-
-    @property
-    def _ones_cell(self) -> int:
-        return self.width - 1 if self._wiring.from_top else 0
-
-    def _cells_ahead(self, shift: int) -> int:
-        """A shift counted along the pass, where a wiring counts it in places."""
-        return -shift if self._wiring.from_top else shift
 
     def contexts(self, row_digit: Array, before: Array, shift: int, earlier: Sequence[Array] | Array) -> Array:
         """What each cell of a row reads. With trials, it is trial 0.
 
         `before` has the digits that the row before wrote, and `earlier` the digit or kept trial of each earlier row.
         """
-        wiring, table = self._wiring, self._table
-        contexts = self._operand_contexts.copy()
-        if wiring.has_many_rows:
-            start = 2 + self._cells_ahead(shift)
-            contexts += table.context(0, 0, np.pad(before, [(2, 2), (0, 0)])[start : start + self.width])
-        if wiring.reads_earlier_rows:
-            contexts += table.context(0, self._as_cells(np.array([self._zeros[0], *earlier[::-1]])), 0)
-        if wiring.trials:
-            base, ones_first = self._scan.base, self._in_pass_order(contexts)
-            for place in range(wiring.digits_a_row):
-                ones_first[place] += table.context(0, 0, row_digit // base**place % base)
-        elif wiring.digit_at_ones:
-            contexts[self._ones_cell] += table.context(0, row_digit, 0)
-        else:
-            contexts += table.context(row_digit, 0, 0)
-        return contexts
+        plan, table, base = self._plan, self._table, self._scan.base
+        by_place = self._operand_contexts.copy()
+        if plan.row is Feed.ROW_DIGIT:
+            by_place += table.context(row_digit, 0, 0)
+        if plan.x is Feed.ROW_DIGIT_AT_ONES:
+            by_place[0] += table.context(0, row_digit, 0)
+        if plan.x is Feed.EARLIER:
+            by_place += table.context(0, fitted(np.array([self._zeros[0], *earlier[::-1]]), self.width), 0)
+        if plan.y is Feed.BEFORE:
+            by_place += table.context(0, 0, shifted(before[:: plan.cell_step], shift))
+        for place in range(plan.brought_down):
+            by_place[place] += table.context(0, 0, row_digit // base**place % base)
+        return by_place[:: plan.cell_step]
 
     def run_trials(self, contexts: Array) -> tuple[Array, Array]:
         """The entries of every trial, of shape (cells, trials, problems), and the last message of each."""
-        trials = self._table.context(np.arange(self._scan.base)[:, None], 0, 0)
+        trials = self._table.context(np.arange(self._plan.passes_a_row)[:, None], 0, 0)
         return self._table.run(contexts[:, None] + trials)
 
     def best_trial(self, contexts: Array) -> Array:
@@ -153,14 +137,14 @@ class Passes:
         earlier: list[Array] = []
         for row_digit in row_digits:
             contexts = self.contexts(row_digit, before, shift, earlier)
-            entries = self.best_trial(contexts) if self._wiring.trials else table.run(contexts)[0]
+            entries = self.best_trial(contexts) if self._plan.row is Feed.TRIAL else table.run(contexts)[0]
             before = table.digit[entries]
             earlier.append(table.row_of(entries[0]))
             yield entries
 
     def _last_of_rows(self, row_digits: Array, shift: int) -> Array:
         """The digits that the last of these rows writes."""
-        if len(row_digits) and not self._wiring.reads_earlier_rows:
+        if len(row_digits) and self._plan.x is not Feed.EARLIER:
             return self._side_by_side(row_digits, shift)
         written = self._zeros
         for entries in self._row_by_row(row_digits, shift):
@@ -170,12 +154,12 @@ class Passes:
     def _side_by_side(self, row_digits: Array, shift: int) -> Array:
         """A quicker way to the last row's digits, for rows whose columns are all the same.
 
-        Row by row, a long product would take a NumPy call for each cell. So all rows run side by side, each just far
+        Row by row, training would take a NumPy call for each cell. So all rows run side by side, each just far
         enough behind the row before that the digit which it reads was written in the previous step.
         """
-        table, at_ones = self._table, self._wiring.digit_at_ones
-        written = self._zeros.copy()
-        lag = 1 + self._cells_ahead(shift)
+        table, cell_step, at_ones = self._table, self._plan.cell_step, self._plan.x is Feed.ROW_DIGIT_AT_ONES
+        written, by_cell = self._zeros.copy(), np.ascontiguousarray(self._operand_contexts[::cell_step])
+        lag, ones_cell = 1 + shift * cell_step, range(self.width)[::cell_step][0]
         delays = lag * np.arange(len(row_digits))
         row_contexts = table.context(0, row_digits, 0) if at_ones else table.context(row_digits, 0, 0)
         digit_as_context = table.context(0, 0, table.digit)
@@ -183,9 +167,9 @@ class Passes:
         for step in range(self.width + delays[-1]):
             cells = step - delays
             if at_ones:
-                contexts = row_contexts * (cells == self._ones_cell)[:, None]
+                contexts = row_contexts * (cells == ones_cell)[:, None]
             else:
-                contexts = row_contexts + self._operand_contexts.take(cells if lag else step, axis=0, mode="clip")
+                contexts = row_contexts + by_cell.take(cells if lag else step, axis=0, mode="clip")
             entries = contexts + before + messages
             handed_down, messages = digit_as_context[entries], table.message[entries]
             if lag:
@@ -200,54 +184,57 @@ class Passes:
 
     def answer(self) -> list[Array]:
         """The digits of each part of the network's answer."""
-        table = self._table
-        if self._wiring.has_many_rows and not self._wiring.trials:
-            return self.read(self._last_of_rows(self.row_digits, chosen_shift(self._scan, table)))
-        kept_trials = []
-        for entries in self:
-            kept_trials.append(table.row_of(entries[0]))
-        return self.read(table.digit[entries], kept_trials)
+        plan, table, kept_trials = self._plan, self._table, []
+        if plan.rows and plan.row is not Feed.TRIAL:
+            last_row = self._last_of_rows(self.row_digits, chosen_shift(self._scan, table))
+        else:
+            for entries in self:
+                kept_trials.append(table.row_of(entries[0]))
+            last_row = table.digit[entries]
+        return self.read(last_row, kept_trials)
 
-    def read(self, last_row: Array, kept_trials: Sequence[Array] = ()) -> list[Array]:
+    def read(self, last_row: Array, kept_trials: Sequence[Array]) -> list[Array]:
         """The parts of the answer, from the digits that the last pass wrote and the trial that each row kept."""
-        written, marks = self._in_pass_order(last_row), self._wiring.end_marks
-        if self._wiring.trials:
-            return [self._in_row_order(np.array(kept_trials)), written]
-        return [written[marks:], written[:marks]] if self._scan.parts == 2 else [written]
+        plan = self._plan
+        written, kept = last_row[:: plan.cell_step], np.array(kept_trials)[:: plan.row_step]
+        return [(kept if part.in_kept_trials else written)[part.places] for part in plan.parts]
 
     def last_pass(self, problems: DigitBatch) -> LastPass:
-        wiring, table, answer = self._wiring, self._table, problems.answer
-        given = None if problems.before is None else self._in_pass_order(fitted(problems.before, self.width))
-        if wiring.trials:
-            return self._last_trial(answer[0], answer[1], given)
-        if self._scan.parts == 2:
-            answer = [np.concatenate([fitted(answer[1], wiring.end_marks), answer[0]])]
-        digits = self._in_pass_order(fitted(answer[0], self.width))
+        plan, scores = self._plan, self._table.scores
+        given = None if problems.before is None else fitted(problems.before, self.width)[:: plan.cell_step]
+        digits = self._true_last_row(problems.answer)
+        if plan.row is Feed.TRIAL:
+            return self._last_trial(self.named_trials(problems.answer[0]), digits, given)
 
         open_shifts = [0]
-        if wiring.learns_shift:
-            likeliest_first = np.argsort(-table.scores).tolist()
-            open_shifts = [index for index in likeliest_first if table.scores[index] > table.scores.max() - _RULED_OUT]
+        if plan.shifts[1:]:
+            open_shifts = [index for index in np.argsort(-scores).tolist() if scores[index] > scores.max() - _RULED_OUT]
         contexts = []
         for index in open_shifts:
-            shift = (wiring.shifts or (0,))[index]
-            before = self._last_of_rows(self.row_digits[:-1], shift) if given is None else given
-            contexts.append(self.contexts(self.row_digits[-1], before, shift, self.row_digits[:-1]))
+            before = self._last_of_rows(self.row_digits[:-1], plan.shifts[index]) if given is None else given
+            contexts.append(self.contexts(self.row_digits[-1], before, plan.shifts[index], self.row_digits[:-1]))
         return LastPass(np.stack(contexts), digits, open_shifts)
+
+    def _true_last_row(self, answer: Sequence[Array]) -> Array:
+        """The digit of the true answer at each cell."""
+        by_place = self._zeros.copy()
+        for part, digits in zip(self._plan.parts, answer, strict=True):
+            if not part.in_kept_trials:
+                by_place[part.places] = fitted(digits, len(by_place[part.places]))
+        return by_place[:: self._plan.cell_step]
 
     def named_trials(self, first_part: Array) -> Array:
         """The trial that the true answer names for each row."""
-        return self._in_row_order(fitted(first_part, len(self.row_digits)))
+        return fitted(first_part, len(self.row_digits))[:: self._plan.row_step]
 
-    def _last_trial(self, first_part: Array, second_part: Array, given: Array | None) -> LastPass:
+    def _last_trial(self, trials: Array, digits: Array, given: Array | None) -> LastPass:
         """Each row keeps the trial that the true answer names, since scores mean nothing until trials do."""
-        table, trials = self._table, self.named_trials(first_part)
+        table = self._table
         before, first_row = (self._zeros, 0) if given is None else (given, len(trials) - 1)
         for row in range(first_row, len(trials)):
-            contexts = self.contexts(self.row_digits[row], before, self._wiring.shifts[0], trials[:row])
+            contexts = self.contexts(self.row_digits[row], before, self._plan.shifts[0], trials[:row])
             kept = contexts + table.context(trials[row], 0, 0)
             before = table.digit[table.run(kept)[0]]
-        digits = self._in_pass_order(fitted(second_part, self.width))
         return LastPass(kept[None], digits, trial_messages=self.run_trials(contexts)[1].T)
 
 

@@ -46,7 +46,7 @@ class ScanRollout(Rollout):
         cls, name: str, scan: Scan, model: keras.Model, read_table: Callable[[], Table], operands: Sequence[Array]
     ) -> Self:
         """A rollout from the digits of each operand, of shape (digits, problems), ones first."""
-        problems, lengths, marks = operands[0].shape[1], list(map(len, operands)), scan.wiring.end_marks
+        problems, lengths, marks = operands[0].shape[1], list(map(len, operands)), len(scan.plan.marks)
         _require_size(name, scan, problems, lengths)
         channels = len(channel_sizes(scan, table_shape(model, scan)[-1]))
         columns = max(scan.width(lengths[0], lengths[-1], max(lengths)), marks + max(lengths))
@@ -68,7 +68,7 @@ class ScanRollout(Rollout):
     def _split(self, boards: Array) -> list[Board]:
         """The board of each problem. All are checked before any is worked on, so a refusal changes nothing."""
         self._require_symbols(boards)
-        operands = boards[:, : len(self._scan.wiring.operands)]
+        operands = boards[:, : len(self._scan.plan.operands)]
         _require_size(self._task.name, self._scan, len(boards), (operands != BLANK).sum(axis=2).max(axis=0).tolist())
         return [Board(self._scan, self.labels, cells) for cells in boards]
 
@@ -108,7 +108,7 @@ class ScanRollout(Rollout):
 
         The first axis is the problem, and with trials the second is the trial. A finished problem has NaN.
         """
-        entries = self._inputs() if self._scan.wiring.trials else self._inputs()[:, 0]
+        entries = self._inputs() if self._scan.plan.passes_a_row > 1 else self._inputs()[:, 0]
         row_x_y_message = np.unravel_index(np.maximum(entries.ravel(), 0), table_shape(self._model, self._scan))
         names = (*self._scan.inputs, "message")
         inputs = [given.astype(np.int32) for given, name in zip(row_x_y_message, names, strict=True) if name]

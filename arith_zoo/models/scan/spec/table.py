@@ -14,8 +14,6 @@ OPENING = 0
 
 LETTERS = string.ascii_uppercase[6:] + string.ascii_lowercase[2:]
 """The messages' names. None of them is a digit of base 16, or the name of an operand."""
-_MOST_ROWS_IN_STRETCHES = 32
-_FEWEST_COLUMNS_IN_STRETCHES = 64
 
 
 def letter(message: int) -> str:
@@ -87,30 +85,8 @@ class Table:
 
     def run(self, contexts: Array) -> tuple[Array, Array]:
         """Along the first axis: the entry of each cell, and the last cell's message."""
-        columns, rows = len(contexts), contexts[0].size
-        if rows > _MOST_ROWS_IN_STRETCHES or columns < _FEWEST_COLUMNS_IN_STRETCHES:
-            entries = self._walk(contexts, OPENING)
-        else:
-            entries = self._walk_in_stretches(contexts.reshape(columns, rows)).reshape(contexts.shape)
-        return entries, self.message[entries[-1]]
-
-    def _walk(self, contexts: Array, message: Array | int) -> Array:
-        entries = np.empty_like(contexts)
+        entries, message = np.empty_like(contexts), np.asarray(OPENING)
         for column, context in enumerate(contexts):
             entries[column] = context + message
             message = self.message[entries[column]]
-        return entries
-
-    def _walk_in_stretches(self, contexts: Array) -> Array:
-        """A few long rows would take a NumPy call for each cell, so their stretches are walked side by side."""
-        columns, rows = contexts.shape
-        side = math.isqrt(columns - 1) + 1
-        stretches = np.pad(contexts, [(0, side**2 - columns), (0, 0)]).reshape(side, side, rows).swapaxes(0, 1)
-        # Where each stretch would end from every message, and from that where each really starts.
-        ends = np.arange(self.messages)
-        for context in stretches:
-            ends = self.message[context[..., None] + ends]
-        starts = np.full((side, rows), OPENING)
-        for stretch in range(side - 1):
-            starts[stretch + 1] = ends[stretch, np.arange(rows), starts[stretch]]
-        return self._walk(stretches, starts).swapaxes(0, 1).reshape(-1, rows)[:columns]
+        return entries, message

@@ -38,6 +38,7 @@ class Settings(NamedTuple):
 
 
 _SETTING_COUNT = len(Settings._fields)
+_SIDE_BY_SIDE = 5
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
@@ -69,22 +70,35 @@ def _run_pass(contexts: Array, step: int, digit: Array, message: Array, written:
 
 
 @_compiled
-def _best_trial(contexts: Array, settings: Settings, message: Array, scores: Array, handed_on: Array) -> int:
-    """The trials run side by side, so that the processor need not wait for one look-up before it starts the next."""
-    messages = unsigned(settings.messages)
-    handed_on[:] = OPENING
-    place = 0 if settings.cell_step > 0 else len(contexts) - 1
+def _last_messages(contexts: Array, step: int, message: Array, starts: Array) -> tuple[Any, ...]:
+    """Five passes side by side, so that the processor need not wait for one look-up before it starts the next.
+
+    Each reads the table from its own start. They are written out, since only plain variables stay in registers.
+    """
+    table_1, table_2, table_3 = message[starts[0] :], message[starts[1] :], message[starts[2] :]
+    table_4, table_5 = message[starts[3] :], message[starts[4] :]
+    first = second = third = fourth = fifth = unsigned(OPENING)
+    place = 0 if step > 0 else len(contexts) - 1
     for _ in range(len(contexts)):
         context = unsigned(contexts[unsigned(place)])
-        for trial in range(len(handed_on)):
-            handed_on[trial] = message[context + unsigned(handed_on[trial])]
-            context += messages
-        place += settings.cell_step
+        first = unsigned(table_1[context + first])
+        second = unsigned(table_2[context + second])
+        third = unsigned(table_3[context + third])
+        fourth = unsigned(table_4[context + fourth])
+        fifth = unsigned(table_5[context + fifth])
+        place += step
+    return first, second, third, fourth, fifth
+
+
+@_compiled
+def _best_trial(contexts: Array, step: int, message: Array, scores: Array, starts: Array) -> int:
+    """The first of the trials whose last messages score highest. `starts` has where each one's entries begin."""
     best, highest = 0, -np.inf
-    for trial in range(len(handed_on)):
-        score = scores[trial * settings.messages + handed_on[trial]]
-        if score > highest:
-            best, highest = trial, score
+    for group in range(0, len(starts), _SIDE_BY_SIDE):
+        for index, last_message in enumerate(_last_messages(contexts, step, message, starts[group:])):
+            score = scores[starts[group + index] + last_message]
+            if score > highest:
+                best, highest = group + index, score
     return best
 
 
@@ -114,7 +128,9 @@ def run(
     row_digits = np.empty(rows * max(brought_down, 1), np.uint8)
     x = np.empty(width, np.uint8)
     contexts = np.empty(width, np.uint32)
-    handed_on = np.empty(settings.passes_a_row, np.uint32)
+    # The last trial is repeated to fill its group.
+    trials = np.arange(settings.passes_a_row + -settings.passes_a_row % _SIDE_BY_SIDE)
+    trial_starts = (np.minimum(trials, settings.passes_a_row - 1) * settings.messages).astype(unsigned)
     # A row reads the one before through a window, so no digit has to be moved. The first row finds y there.
     padded = np.zeros(width + 2 * FARTHEST_SHIFT, np.uint8)
     written, y = padded[FARTHEST_SHIFT:][:width], padded[FARTHEST_SHIFT + settings.shift :][:width]
@@ -136,7 +152,7 @@ def run(
                 contexts[place] = x[place] * x_stride + y[place] * y_stride
 
             if settings.passes_a_row > 1:
-                row_digit = _best_trial(contexts, settings, message, scores, handed_on)
+                row_digit = _best_trial(contexts, settings.cell_step, message, scores, trial_starts)
             else:
                 row_digit = min(row_digits[position], settings.row_values - 1)
             first_entry = row_digit * settings.messages

@@ -25,8 +25,11 @@ from arith_zoo.models.grid.pruning import InputGroups, OnWindows
 from arith_zoo.models.grid.rollout import GridRollout
 from arith_zoo.models.grid.settling import TabledRule
 from arith_zoo.models.grid.table import WindowTable, as_bytes
+from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.solver import ScanSolver
 from arith_zoo.tasks.built_in import BOARD_TASKS, GRID_TASKS
 from arith_zoo.tasks.grid import GridTask
+from arith_zoo.tasks.task import read_parts
 from benchmarks.timing import Comparison, medians, numbers, times
 
 _PYTHON_PRODUCTS = 1000
@@ -175,12 +178,20 @@ def _peak_bytes(job: Callable[[], object]) -> int:
     return peak
 
 
+def _with_passes(solver: ScanSolver, a: list[int], b: list[int]) -> list[Answer]:
+    """The same table in the NumPy passes that training uses."""
+    parts = Passes(solver.scan, solver.table(), [as_digits(a, 10), as_digits(b, 10)]).answer()
+    return read_parts([part[::-1].T for part in parts], 10)
+
+
 def scan() -> Iterator[Comparison]:
+    """The compiled loop runs on one core, so it is timed in CPU seconds."""
+    timed = partial(medians, clock=time.process_time)
     multiply, divide = arith_zoo.load("scan.multiply"), arith_zoo.load("scan.divide")
     a, b, long_a = numbers(1000), numbers(1000, seed=1), numbers(10_000)
     short_job, long_job = partial(multiply.solve, a, b), partial(multiply.solve, long_a, numbers(10_000, seed=1))
     assert short_job() == [a[0] * b[0]]
-    ours, tenfold, python = medians(short_job, long_job, partial(_python_products, a[0], b[0]))
+    ours, tenfold, python = timed(short_job, long_job, partial(_python_products, a[0], b[0]))
     python /= _PYTHON_PRODUCTS
     work = "`scan.multiply`, 1,000 x 1,000 digits"
     figures = f"{ours * 1e3:.0f} ms", f"Python's integers: {python * 1e6:.0f} µs", f"{times(ours / python)} slower"
@@ -190,5 +201,11 @@ def scan() -> Iterator[Comparison]:
     less, more = _peak_bytes(short_job), _peak_bytes(long_job)
     figures = f"{more / 1e6:.1f} MB", f"1,000 x 1,000: {less / 1e6:.2f} MB", f"{times(more / less)} the memory"
     yield Comparison("`scan.multiply`, 10x the digits", *figures, "at most 15x", more / less <= 15)
-    (seconds,) = medians(partial(divide.solve, long_a, numbers(5000)), repeats=1)
-    yield Comparison("`scan.divide`, 10,000 by 5,000 digits", f"{seconds:.1f} s", "", "")
+
+    jobs = partial(divide.solve, a, numbers(500)), partial(_with_passes, divide, a, numbers(500))
+    assert jobs[0]() == jobs[1]() == [divmod(a[0], numbers(500)[0])]
+    ours, plain = timed(*jobs, repeats=3)
+    figures = f"{ours * 1e3:.1f} ms", f"the NumPy passes: {plain * 1e3:,.0f} ms", times(plain / ours)
+    yield Comparison("`scan.divide`, 1,000 by 500 digits", *figures, "20x", plain / ours >= 20)
+    (seconds,) = timed(partial(divide.solve, long_a, numbers(5000)), repeats=1)
+    yield Comparison("`scan.divide`, 10,000 by 5,000 digits", f"{seconds:.2f} s", "", "")

@@ -188,6 +188,7 @@ def scan() -> Iterator[Comparison]:
     """The compiled loop runs on one core, so it is timed in CPU seconds."""
     timed = partial(medians, clock=time.process_time)
     multiply, divide = arith_zoo.load("scan.multiply"), arith_zoo.load("scan.divide")
+    assert isinstance(divide, ScanSolver)
     a, b, long_a = numbers(1000), numbers(1000, seed=1), numbers(10_000)
     short_job, long_job = partial(multiply.solve, a, b), partial(multiply.solve, long_a, numbers(10_000, seed=1))
     assert short_job() == [a[0] * b[0]]

@@ -1,21 +1,26 @@
 """The compiled loop and the Keras layer of a scan give the digits of the NumPy passes, and nothing else plausible."""
 
-import itertools
-import random
+import shutil
+from pathlib import Path
 
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from conftest import python
 from test_scan_views import SPREAD, as_answer, every_scan, random_columns, random_solver, random_table
 
 import arith_zoo
 from arith_zoo.core.digits import read_signed_digits, signed_digits
 from arith_zoo.core.errors import InputError
 from arith_zoo.models.scan.run.compiled import CompiledScan
+from arith_zoo.models.scan.run.layer import ScanLayer
+from arith_zoo.models.scan.run.networks import on_entries, scores_of, table_shape
 from arith_zoo.models.scan.run.passes import Passes, as_digits
+from arith_zoo.models.scan.spec.table import Table
 from arith_zoo.models.scan.spec.wiring import Scan, Wiring
 
+IMPORTING_THIS = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import test_scan_layer as this"
 LENGTHS = [(1, 1), (1, 1), (1, 1), (5, 2), (2, 3), (4, 4), (1, 4), (3, 1)]
 
 
@@ -58,40 +63,65 @@ def test_the_compiled_loop_stays_inside_its_table(kind):
         CompiledScan(scan, random_table(Scan(Wiring(), 2, 2), rng))
 
 
-def assert_layer_agrees(solver):
-    scan = solver.scan
-    columns = random_columns(scan, np.random.default_rng(2), LENGTHS)
-    outputs = solver.layer([rows_of(column, width, scan.base) for column, width in zip(columns, (7, 5), strict=False)])
-    expected = [passes_answer(scan, solver.table(), problem) for problem in zip(*columns, strict=True)]
+@pytest.mark.slow
+def test_numba_waits_for_the_first_problem_and_needs_no_folder_for_its_cache(monkeypatch, tmp_path):
+    """A file stands where each folder would be made, since a test may have the right to write anywhere."""
+    shutil.copytree(arith_zoo.__path__[0], tmp_path / "arith_zoo", ignore=shutil.ignore_patterns("__pycache__"))
+    (blocked := tmp_path / "arith_zoo/models/scan/run/__pycache__").touch()
+    for name in ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"):
+        monkeypatch.setenv(name, str(blocked))
+    program = f"""
+import sys
+sys.path.insert(0, {str(tmp_path)!r})
+import numpy as np, arith_zoo.cli, arith_zoo.discovery.search
+from arith_zoo.models.scan.run.compiled import CompiledScan, Scan, Table
+assert "numba" not in sys.modules
+copying = Table(np.eye(3).reshape(1, 3, 1, 1, 3), np.ones((1, 3, 1, 1, 1)), np.zeros(1))
+assert CompiledScan(Scan(arith_zoo.Wiring(), 3, 3), copying)(bytes([2, 0, 1])) == (bytes([2, 0, 1]),)
+assert sys.modules["arith_zoo.models.scan.run.kernel"].run.stats.cache_path is None"""
+    python("-c", program)
+
+
+def assert_layer_agrees(layer, table, rng):
+    scan = layer.scan
+    columns = random_columns(scan, rng, LENGTHS)
+    outputs = layer([rows_of(column, width, scan.base) for column, width in zip(columns, (7, 5), strict=False)])
+    expected = [passes_answer(scan, table, problem) for problem in zip(*columns, strict=True)]
     assert answers_in(outputs, scan.answer_base) == expected, scan
 
 
-@pytest.mark.parametrize("kind", SPREAD)
+@pytest.mark.parametrize("kind", ["marks", "learned shift", "pairs of digits"])
 def test_the_layer_answers_each_problem_as_if_alone_and_unpadded(kind):
-    assert_layer_agrees(random_solver(SPREAD[kind]))
+    solver = random_solver(SPREAD[kind])
+    assert_layer_agrees(solver.layer, solver.table(), np.random.default_rng(2))
+
+
+def assert_layers_agree_on_every_wiring():
+    rng = np.random.default_rng(3)
+    for seed, scan in enumerate(every_scan()):
+        cell = random_solver(scan, seed).model
+        shape = table_shape(cell, scan)
+        outputs = on_entries(cell, scan, list(np.indices(shape).reshape(4, -1)))
+        logits = {name: np.reshape(values, (*shape, -1)) for name, values in outputs.items()}
+        table = Table(logits["digit"], logits["next_message"], scores_of(logits))
+        assert_layer_agrees(ScanLayer(cell, scan), table, rng)
 
 
 @pytest.mark.slow
-def test_the_layer_answers_as_passes_do_on_every_kind_of_plan():
-    """Each wiring costs a compilation, so of those that differ only in sizes and shifts, one is drawn."""
+def test_the_layer_answers_as_passes_do_on_every_wiring(monkeypatch):
+    """Keras's NumPy back end runs the same operations, and spares a compilation for each wiring."""
+    monkeypatch.setenv("KERAS_BACKEND", "numpy")
+    python("-c", f"{IMPORTING_THIS}; this.assert_layers_agree_on_every_wiring()")
 
-    def kind(scan):
-        plan = scan.plan
-        rows = plan.row_step if plan.rows else 0
-        return (
-            plan.row,
-            plan.x.replace("b", "a"),
-            plan.y,
-            plan.cell_step,
-            rows,
-            plan.brought_down,
-            scan.parts,
-            plan.marks > (),
-        )
 
-    chooser = random.Random(0)
-    for seed, (_, alike) in enumerate(itertools.groupby(sorted(every_scan(), key=kind), kind)):
-        assert_layer_agrees(random_solver(chooser.choice(list(alike)), seed))
+@pytest.mark.slow
+def test_the_layer_works_on_jax(monkeypatch, tmp_path):
+    monkeypatch.setenv("KERAS_BACKEND", "jax")
+    program = f"""{IMPORTING_THIS}
+this.test_the_layer_answers_each_problem_as_if_alone_and_unpadded("learned shift")
+this.assert_only_digits_are_answered(this.np.array)
+this.test_a_users_model_trains_around_the_frozen_layer_and_reloads(this.Path({str(tmp_path)!r}))"""
+    python("-c", program)
 
 
 @pytest.mark.parametrize(
@@ -107,12 +137,17 @@ def test_a_problem_outside_the_domain_gets_nan_and_spoils_no_other(name, a, b, a
     assert answers_in(outputs) == answers
 
 
-def test_whatever_is_not_a_digit_gets_nan():
+def assert_only_digits_are_answered(convert):
     layer = arith_zoo.load("scan.add").layer
-    floats, integers = np.array([2, 2.5, 2 + 1e-12, 10, -1, np.nan, np.inf]), np.array([2, 2**32 + 2, *[10] * 5])
-    for column, convert in itertools.product((floats, integers), (np.array, tf.constant)):
-        answer = np.asarray(layer([convert(column[:, None]), convert(np.full((7, 1), 3))]))
+    for column in ([2, 2.5, 2 + 1e-12, 10, -1, np.nan, np.inf], [2, 2**32 + 2, 10, 11, -1, -2, 2**62]):
+        answer = np.asarray(layer([convert(np.array(column)[:, None]), convert(np.full((7, 1), 3))]))
         assert answer[0].tolist() == [0, 5] and np.isnan(answer[1:]).all()
+
+
+def test_whatever_is_not_rows_of_digits_gets_nan_or_an_error():
+    assert_only_digits_are_answered(np.array)
+    assert_only_digits_are_answered(tf.constant)
+    layer = random_solver(SPREAD["marks"]).layer
     for operands in (np.ones((2, 2)), [np.ones((2, 2)), np.ones((1, 2))], [np.ones(2), np.ones(2)]):
         with pytest.raises(InputError, match="takes a and b as rows of digits"):
             layer(operands)
@@ -125,6 +160,7 @@ def test_the_layer_and_the_solver_follow_a_change_of_weights():
     assert answers_in(solver.layer(problem)) == solver.solve([478], [365]) != [843]
 
 
+@pytest.mark.slow
 def test_a_users_model_trains_around_the_frozen_layer_and_reloads(tmp_path):
     layer = arith_zoo.load("scan.divide").layer
     a, b = keras.Input((3,)), keras.Input((2,))
@@ -156,3 +192,8 @@ def test_a_runner_serves_a_graph_whose_widths_change(tmp_path):
     module.weights, module.square_twice = [weight.value for weight in layer.weights], square_twice
     tf.saved_model.save(module, str(tmp_path))
     assert answers_in(tf.saved_model.load(str(tmp_path)).square_twice([[3, 7]])) == [37**4]
+
+
+def test_a_discovery_that_leaves_doubts_gives_no_layer():
+    with pytest.raises(InputError, match="a Keras layer would answer every problem"):
+        _ = arith_zoo.load(Path(__file__).parent / "stored/discovery_2/max").layer

@@ -84,11 +84,11 @@ def compose(
 
 def run(entry: ComposedEntry, folder: Path) -> None:
     """Write the entry's run, with its bricks' cells and those of the zoo's scans that it needs."""
-    entry.require_an_answer()
     cells = {
         name: take(name, name).cells[name] if name in ZOO_SCANS else entry.cells[name]
         for name in entry.listing.networks
     }
+    entry.require_an_answer()
     runs.train(replace(entry, cells=cells), folder)
 
 

@@ -91,7 +91,7 @@ class ComposedSolver(Solver):
         return "\n".join([f"{self.name}: {', '.join(map(to_text, operands))}", *working.lines()])
 
     def _no_board(self) -> InputError:
-        return InputError(f"{self.name} is a composition, which has no board; --show lists its networks' calls")
+        return InputError("a composition has no board to draw; --show lists the calls of its networks")
 
     def explain(self) -> str:
         return explaining.explain(self.recipe, self.linked, self._wiring.listing)

@@ -90,10 +90,7 @@ def composition_lean(recipe: ComposedRecipe, tables: Mapping[str, Table], hashes
     body = "\n\n".join(section.strip() for section in sections if section)
     namespace = namespace_of(recipe.name, hashlib.sha256(body.encode()).hexdigest())
     axioms = f"#print axioms {namespace}.{list(theorems)[-1]}"
-    return (
-        "\n\n".join([_HEADER, _quoted(recipe.program), f"namespace {namespace}", body, f"end {namespace}", axioms])
-        + "\n"
-    )
+    return f"{_HEADER}\n\n{_quoted(recipe.program)}\n\nnamespace {namespace}\n\n{body}\n\nend {namespace}\n\n{axioms}\n"
 
 
 def _proofs(name: str) -> str:

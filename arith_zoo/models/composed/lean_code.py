@@ -67,6 +67,15 @@ def _surely_leaves(block: Block) -> bool:
     return False
 
 
+def _alternatives(expression: Expression) -> list[Expression]:
+    """The operands of `a or b or c`, which is nested as deep as it is long."""
+    later = []
+    while isinstance(expression, Either):
+        later.append(expression.second)
+        expression = expression.first
+    return [expression, *reversed(later)]
+
+
 @dataclass
 class _Meeting:
     """A place where paths meet. Which variables they hand over is known only once all of them have been written."""
@@ -235,7 +244,9 @@ class BodyWriter:
                     self._result(then, values)
                 self._line("else")
                 self._result(otherwise, values)
-            case Either(first, second):
-                term = self._term(first, values)
-                self._line(f"if nonzero {term} then some {term} else")
-                self._result(second, values)
+            case Either():
+                *earlier, last = _alternatives(expression)
+                for alternative in earlier:
+                    term = self._term(alternative, values)
+                    self._line(f"if nonzero {term} then some {term} else")
+                self._result(last, values)

@@ -42,8 +42,8 @@ def at_places(digits: Tensor, places: Tensor) -> Tensor:
 def runner(cell: keras.Model, scan: Scan) -> Runner:
     """Read the cell's table now, as part of any graph that is being built. The result runs it, and checks nothing."""
     shape = table_shape(cell, scan)
-    entries = np.indices(shape, np.int32).reshape(len(shape), -1)
-    outputs = on_entries(partial(cell, training=False), scan, list(map(ops.convert_to_tensor, entries)))
+    entries = ops.meshgrid(*(ops.arange(size, dtype="int32") for size in shape), indexing="ij")
+    outputs = on_entries(partial(cell, training=False), scan, list(map(ops.ravel, entries)))
     digit, message = (ops.cast(ops.argmax(outputs[name], axis=-1), "int32") for name in ("digit", "next_message"))
     # Only the order of the scores matters, and with integers alone no gradient is sought through the loops.
     scores = ops.ravel(scores_of({name: ops.reshape(logits, (*shape, -1)) for name, logits in outputs.items()}))

@@ -17,6 +17,7 @@ from arith_zoo.core.digits import Array, digit_text
 from arith_zoo.models.scan.prove.identities import Dividing, Identity
 from arith_zoo.models.scan.prove.laws import law_of
 from arith_zoo.models.scan.run.passes import chosen_shift
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.table import OPENING, Table, letter
 from arith_zoo.models.scan.spec.wiring import PLACES_READ, Scan, table_row
 
@@ -50,15 +51,15 @@ class ReachableStates:
 
 def inputs_met(scan: Scan, shift: int, row_digit: int, *, opens: bool) -> tuple[Array, Array]:
     """Every x and y that can come to a cell, but for the end marks."""
-    wiring = scan.wiring
+    plan = scan.plan
     x_values, y_values = range(scan.base), range(scan.sizes[2])
-    if not wiring.from_top:
-        if wiring.digit_at_ones:
+    if not scan.wiring.from_top:
+        if plan.x is Feed.ROW_DIGIT_AT_ONES:
             x_values = range(row_digit, row_digit + 1) if opens else range(1)
-        if wiring.reads_earlier_rows and opens:
+        if plan.x is Feed.EARLIER and opens:
             x_values = range(1)
         # Nothing stands below the ones of the row before, unless a digit is brought down there.
-        if opens and shift < 0 and not wiring.trials:
+        if opens and shift < 0 and not plan.brought_down:
             y_values = range(1)
     x, y = np.array(list(product(x_values, y_values))).T
     return x, y

@@ -13,6 +13,7 @@ from arith_zoo.models.scan.prove.laws.from_the_top import FROM_THE_TOP
 from arith_zoo.models.scan.prove.laws.kind import ProofKind
 from arith_zoo.models.scan.prove.laws.polynomials import COLUMN_ROWS, EARLIER_ROWS, ONE_PASS
 from arith_zoo.models.scan.prove.laws.trials import EARLIER_TRIALS, TRIALS
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.wiring import Scan
 
 __all__ = ["DigitSum", "Division", "Law", "Polynomial", "SquareRoot", "kind_of", "law_of"]
@@ -30,13 +31,13 @@ _KINDS: tuple[ProofKind[Any, Any], ...] = (
 
 def kind_of(scan: Scan, identity: Identity) -> ProofKind[Any, Any] | None:
     """No two kinds cover the same scan."""
-    return next((kind for kind in _KINDS if isinstance(identity, kind.identity) and kind.covers(scan)), None)
+    return next((kind for kind in _KINDS if kind.covers(scan, identity)), None)
 
 
 def law_of(scan: Scan, identity: Identity, shift: int) -> Law | None:
     """The law of a scan whose cell keeps `identity` and reads the row before at `shift`, if it has a known form."""
     # A cell that reads one place higher never sees the ones of the row before.
-    if shift == 1 or shift not in (scan.wiring.shifts or (0,)) or _weighs_an_unread_input(scan, identity):
+    if shift == 1 or shift not in scan.plan.shifts or _weighs_an_unread_input(scan, identity):
         return None
     kind = kind_of(scan, identity)
     return kind.law(scan, identity, shift) if kind else None
@@ -44,6 +45,5 @@ def law_of(scan: Scan, identity: Identity, shift: int) -> Law | None:
 
 def _weighs_an_unread_input(scan: Scan, identity: Identity) -> bool:
     """Such an input is always 0, so a certificate would hold whatever its weight, and the law would be false."""
-    row, _, y = scan.inputs
     weighs_row = identity.row_x if isinstance(identity, Carrying) else identity.divisor is None
-    return bool((weighs_row and not row) or (identity.y_weight and not y))
+    return bool((weighs_row and scan.plan.row is Feed.ZERO) or (identity.y_weight and scan.plan.y is Feed.ZERO))

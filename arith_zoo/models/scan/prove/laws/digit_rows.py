@@ -2,13 +2,10 @@
 
 from arith_zoo.models.scan.prove.identities import Carrying
 from arith_zoo.models.scan.prove.laws.forms import DigitSum, Polynomial
-from arith_zoo.models.scan.prove.laws.kind import LeanProof, ProofKind, carries
+from arith_zoo.models.scan.prove.laws.kind import LeanProof, ProofKind
 from arith_zoo.models.scan.prove.laws.lean_terms import equals, naturals, sides, weights
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.wiring import GROWTH_DIGITS, Scan
-
-
-def _covers(scan: Scan) -> bool:
-    return carries(scan) and scan.wiring.digit_at_ones
 
 
 def _law(scan: Scan, identity: Carrying, shift: int) -> Polynomial | DigitSum | None:
@@ -47,4 +44,10 @@ def _lean(scan: Scan, identity: Carrying, law: Polynomial | DigitSum) -> LeanPro
     )
 
 
-DIGIT_ROWS = ProofKind(Carrying, _covers, _law, _lean)
+DIGIT_ROWS = ProofKind(
+    identity=Carrying,
+    feeds=[(Feed.ZERO, Feed.ROW_DIGIT_AT_ONES, Feed.BEFORE)],
+    changes_base=True,
+    law=_law,
+    lean=_lean,
+)

@@ -3,12 +3,16 @@
 from arith_zoo.models.scan.prove.identities import Dividing
 from arith_zoo.models.scan.prove.laws.forms import Division, Polynomial
 from arith_zoo.models.scan.prove.laws.kind import LeanProof, ProofKind
-from arith_zoo.models.scan.prove.laws.lean_terms import bracketed, divides, equals, naturals, sides, single_pass
+from arith_zoo.models.scan.prove.laws.lean_terms import (
+    SINGLE_PASSES,
+    bracketed,
+    divides,
+    equals,
+    naturals,
+    sides,
+    single_pass,
+)
 from arith_zoo.models.scan.spec.wiring import Scan
-
-
-def _covers(scan: Scan) -> bool:
-    return scan.wiring.from_top and not scan.wiring.has_many_rows
 
 
 def _law(scan: Scan, identity: Dividing, shift: int) -> Division | None:
@@ -58,4 +62,11 @@ def _lean(scan: Scan, identity: Dividing, law: Division) -> LeanProof:
     )
 
 
-FROM_THE_TOP = ProofKind(Dividing, _covers, _law, _lean)
+FROM_THE_TOP = ProofKind(
+    identity=Dividing,
+    feeds=list(SINGLE_PASSES),
+    from_top=True,
+    changes_base=True,
+    law=_law,
+    lean=_lean,
+)

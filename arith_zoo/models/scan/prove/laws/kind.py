@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from arith_zoo.models.scan.prove.identities import Identity
 from arith_zoo.models.scan.prove.laws.forms import Law
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.wiring import Scan
 
 KeptIdentity = TypeVar("KeptIdentity", bound=Identity)
@@ -34,18 +35,25 @@ class LeanProof:
     steps: Sequence[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ProofKind(Generic[KeptIdentity, ProvedLaw]):
     identity: type[KeptIdentity]
-    covers: Callable[[Scan], bool]
-    """Whether its induction follows this wiring."""
+    feeds: Sequence[tuple[Feed, Feed, Feed]]
+    """What may feed the cell's row digit, x and y."""
+    from_top: bool = False
+    changes_base: bool = False
+    """Whether the answer may be in another base than the operands."""
     law: Callable[[Scan, KeptIdentity, int], ProvedLaw | None]
     """From the identity and the shift. It is None if the induction does not go through."""
     lean: Callable[[Scan, KeptIdentity, ProvedLaw], LeanProof]
 
-
-def carries(scan: Scan) -> bool:
-    """Whether passes run from the ones and rows from the top, as every proof about a `Carrying` identity needs."""
-    wiring = scan.wiring
-    has_one_base = scan.base == scan.answer_base or wiring.digit_at_ones
-    return not wiring.from_top and has_one_base and (wiring.rows_from_top or not wiring.has_many_rows)
+    def covers(self, scan: Scan, identity: Identity) -> bool:
+        """Whether its induction follows this wiring. Every induction takes the rows from the top."""
+        plan, wiring = scan.plan, scan.wiring
+        return (
+            isinstance(identity, self.identity)
+            and (plan.row, plan.x, plan.y) in self.feeds
+            and wiring.from_top == self.from_top
+            and (wiring.rows_from_top or not wiring.has_many_rows)
+            and (scan.base == scan.answer_base or self.changes_base)
+        )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from arith_zoo.models.scan.prove.identities import Carrying, written_sum
 from arith_zoo.models.scan.prove.laws.forms import Polynomial
 from arith_zoo.models.scan.prove.laws.kind import LeanStatement
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.wiring import Scan
 
 
@@ -62,10 +63,14 @@ class SinglePass(NamedTuple):
     hypotheses: dict[str, str]
 
 
+SINGLE_PASSES = {
+    (Feed.ZERO, Feed.A, Feed.ZERO): SinglePass("0 a []", "0", "(by decide)", ".nil", "rw [scan]", {}),
+    (Feed.ZERO, Feed.A, Feed.B): SinglePass("0 a b", "0", "(by decide)", "(digits_digits b)", "rw [scan]", {}),
+    (Feed.ROW_DIGIT, Feed.A, Feed.ZERO): SinglePass(
+        "(b.headD 0) a []", "b", "small", ".nil", "rw [scan, one_digit small]", {"small": "b < base"}
+    ),
+}
+
+
 def single_pass(scan: Scan) -> SinglePass:
-    if scan.wiring.rows:
-        small = {"small": "b < base"}
-        return SinglePass("(b.headD 0) a []", "b", "small", ".nil", "rw [scan, one_digit small]", small)
-    if scan.wiring.columns == "ab":
-        return SinglePass("0 a b", "0", "(by decide)", "(digits_digits b)", "rw [scan]", {})
-    return SinglePass("0 a []", "0", "(by decide)", ".nil", "rw [scan]", {})
+    return SINGLE_PASSES[scan.plan.row, scan.plan.x, scan.plan.y]

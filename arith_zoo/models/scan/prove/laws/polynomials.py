@@ -4,8 +4,17 @@ from collections.abc import Mapping
 
 from arith_zoo.models.scan.prove.identities import Carrying
 from arith_zoo.models.scan.prove.laws.forms import Polynomial
-from arith_zoo.models.scan.prove.laws.kind import LeanProof, ProofKind, carries
-from arith_zoo.models.scan.prove.laws.lean_terms import bracketed, equals, naturals, sides, single_pass, weights
+from arith_zoo.models.scan.prove.laws.kind import LeanProof, ProofKind
+from arith_zoo.models.scan.prove.laws.lean_terms import (
+    SINGLE_PASSES,
+    bracketed,
+    equals,
+    naturals,
+    sides,
+    single_pass,
+    weights,
+)
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.wiring import Scan
 
 
@@ -75,13 +84,11 @@ def _one_pass_lean(scan: Scan, identity: Carrying, law: Polynomial) -> LeanProof
 
 
 ONE_PASS = ProofKind(
-    Carrying, lambda scan: carries(scan) and not scan.wiring.has_many_rows, _one_pass_law, _one_pass_lean
+    identity=Carrying,
+    feeds=list(SINGLE_PASSES),
+    law=_one_pass_law,
+    lean=_one_pass_lean,
 )
-
-
-def _has_column_rows(scan: Scan) -> bool:
-    wiring = scan.wiring
-    return carries(scan) and wiring.has_many_rows and bool(wiring.column_operands) and not wiring.trials
 
 
 def _column_rows_law(scan: Scan, identity: Carrying, shift: int) -> Polynomial | None:
@@ -107,11 +114,12 @@ def _column_rows_lean(scan: Scan, identity: Carrying, law: Polynomial) -> LeanPr
     )
 
 
-COLUMN_ROWS = ProofKind(Carrying, _has_column_rows, _column_rows_law, _column_rows_lean)
-
-
-def _has_earlier_rows(scan: Scan) -> bool:
-    return carries(scan) and scan.wiring.reads_earlier_rows and not scan.wiring.trials
+COLUMN_ROWS = ProofKind(
+    identity=Carrying,
+    feeds=[(Feed.ROW_DIGIT, Feed.A, Feed.BEFORE), (Feed.ROW_DIGIT, Feed.B, Feed.BEFORE)],
+    law=_column_rows_law,
+    lean=_column_rows_lean,
+)
 
 
 def _earlier_rows_law(scan: Scan, identity: Carrying, shift: int) -> Polynomial | None:
@@ -135,4 +143,9 @@ def _earlier_rows_lean(scan: Scan, identity: Carrying, law: Polynomial) -> LeanP
     )
 
 
-EARLIER_ROWS = ProofKind(Carrying, _has_earlier_rows, _earlier_rows_law, _earlier_rows_lean)
+EARLIER_ROWS = ProofKind(
+    identity=Carrying,
+    feeds=[(Feed.ROW_DIGIT, Feed.EARLIER, Feed.BEFORE)],
+    law=_earlier_rows_law,
+    lean=_earlier_rows_lean,
+)

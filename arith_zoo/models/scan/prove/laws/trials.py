@@ -2,18 +2,14 @@
 
 from arith_zoo.models.scan.prove.identities import Carrying
 from arith_zoo.models.scan.prove.laws.forms import Division, Polynomial, SquareRoot
-from arith_zoo.models.scan.prove.laws.kind import LeanProof, LeanStatement, ProofKind, carries
+from arith_zoo.models.scan.prove.laws.kind import LeanProof, LeanStatement, ProofKind
 from arith_zoo.models.scan.prove.laws.lean_terms import answer, divides, weights
+from arith_zoo.models.scan.spec.plan import Feed
 from arith_zoo.models.scan.spec.wiring import Scan
 
 
-def _has_trials(scan: Scan) -> bool:
-    return carries(scan) and scan.wiring.trials and not scan.wiring.reads_earlier_rows
-
-
 def _division_law(scan: Scan, identity: Carrying, shift: int) -> Division | None:
-    wiring = scan.wiring
-    if identity != Carrying(row_x=-1, y_weight=1) or (wiring.rows, wiring.columns, wiring.spare) != ("a", "b", 1):
+    if identity != Carrying(row_x=-1, y_weight=1) or (scan.wiring.rows, scan.wiring.spare) != ("a", 1):
         return None
     return Division(Polynomial(a=1), None, quotient=True, remainder=True)
 
@@ -30,11 +26,12 @@ def _division_lean(scan: Scan, identity: Carrying, law: Division) -> LeanProof:
     )
 
 
-TRIALS = ProofKind(Carrying, _has_trials, _division_law, _division_lean)
-
-
-def _has_earlier_trials(scan: Scan) -> bool:
-    return carries(scan) and scan.wiring.trials and scan.wiring.reads_earlier_rows
+TRIALS = ProofKind(
+    identity=Carrying,
+    feeds=[(Feed.TRIAL, Feed.B, Feed.BEFORE)],
+    law=_division_law,
+    lean=_division_lean,
+)
 
 
 def _root_law(scan: Scan, identity: Carrying, shift: int) -> SquareRoot | None:
@@ -58,4 +55,9 @@ def _root_lean(scan: Scan, identity: Carrying, law: SquareRoot) -> LeanProof:
     )
 
 
-EARLIER_TRIALS = ProofKind(Carrying, _has_earlier_trials, _root_law, _root_lean)
+EARLIER_TRIALS = ProofKind(
+    identity=Carrying,
+    feeds=[(Feed.TRIAL, Feed.EARLIER, Feed.BEFORE)],
+    law=_root_law,
+    lean=_root_lean,
+)

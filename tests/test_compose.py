@@ -255,6 +255,7 @@ def test_a_function_is_not_read_with_another_meaning_than_it_has(tmp_path):
         arith_zoo.compose(lambda a: pow(a, 2), out=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_composition_keeps_its_own_copy_of_each_brick(compose, tmp_path):
     discovery = shutil.copytree(store.locate("discovered.triple_plus_one"), tmp_path / "discovery")
     step = compose("a // 2 if a % 2 == 0 else odd(a)", bricks={"odd": discovery})
@@ -288,7 +289,7 @@ def test_a_brick_may_read_another_base_and_have_a_law_that_can_be_negative(compo
 
 def test_a_brick_must_be_proved_and_have_a_plain_name(tmp_path):
     broken = arith_zoo.load("scan.add")
-    broken.model.set_weights([-weight for weight in broken.model.get_weights()])
+    broken.model.set_weights([0 * weight for weight in broken.model.get_weights()])
     for bricks, message in [
         ({"f": broken}, "f is not proved"),
         ({"f": shared_solver("add7.active")}, "a proved scan or a composition"),
@@ -322,6 +323,7 @@ def test_the_keras_model_gives_the_solvers_answers_and_nan_where_it_has_none(com
         found = [read_signed_digits(np.asarray(output)[:3]) for output in outputs]
         assert list(zip(*found, strict=True)) == solver.solve(a[:3], b[:3])
     assert not model.trainable_weights
+    assert np.isnan(solver.scans["scan.divide"]([np.ones((1, 1)), np.zeros((1, 1))])[0]).all()
 
 
 def test_the_saved_model_refuses_what_the_solver_refuses():
@@ -341,7 +343,8 @@ def test_the_saved_model_refuses_what_the_solver_refuses():
 ON_4096_BITS = """
 import random, sys, tensorflow as tf
 a, b, c = (random.Random(bits).getrandbits(bits) for bits in (4096, 4095, 2048))
-answer = tf.saved_model.load(sys.argv[1]).solve(*([[int(digit) for digit in str(n)]] for n in (a, b, c)))["answer"]
+saved = tf.saved_model.load(sys.argv[1])
+answer = saved.solve(*([[int(digit) for digit in str(n)]] for n in (a, b, c)))["answer"]
 assert int("".join(map(str, answer.numpy()[0]))) == a * b % c and "arith_zoo" not in sys.modules
 """
 
@@ -391,7 +394,7 @@ def test_the_other_commands_take_a_composition(cli, refused, tmp_path, monkeypat
         "2",
     ]
     assert "division by zero" in refused("solve", "12, 34, 0", model)
-    assert "no board" in refused("solve", "12, 34, 7", model, f"--html={tmp_path / 'work.html'}")
+    assert "--show" in refused("solve", "12, 34, 7", model, f"--html={tmp_path / 'work.html'}")
     assert "0 of 30" in cli("evaluate", model, "--digits=50", "--count=30").out
     assert "└─ remainder [scan.divide, scan.subtract]" in cli("explain", model).out
     assert "scan.divide: the choice of the digit" in cli("verify", model).out

@@ -9,7 +9,6 @@ The same command resumes a stopped search. Unless nothing is found, the folder t
 """
 
 import json
-import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -18,9 +17,9 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
-from arith_zoo.cli.options import jobs
+from arith_zoo.cli.options import jobs, theorem
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.storage import user_path, write_text
+from arith_zoo.core.storage import user_path
 from arith_zoo.discovery import discovering
 from arith_zoo.discovery.formulas import parse_formula
 from arith_zoo.discovery.search_jobs import SearchJobs
@@ -34,8 +33,6 @@ if TYPE_CHECKING:
     from arith_zoo.models.scan.solver import ScanSolver
 
 _MOST_ROWS_LISTED = 20
-
-log = logging.getLogger(__name__)
 
 
 def define(values: flags.FlagValues) -> None:
@@ -54,7 +51,7 @@ def define(values: flags.FlagValues) -> None:
         flags.DEFINE_integer(name, default, text, flag_values=values)
     text = f"The most time for the search. Default: {discovering.MINUTES:g}."
     flags.DEFINE_float("minutes", discovering.MINUTES, text, flag_values=values)
-    flags.DEFINE_string("lean", None, "If the law is proved, write its theorem as a Lean 4 file.", values)
+    theorem.define(values)
     flags.DEFINE_bool("json", False, "Print the result as JSON.", values)
     jobs.define(values)
 
@@ -62,9 +59,7 @@ def define(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues) -> int:
     if (values.examples is None) == (values.formula is None) or values.out is None:
         raise InputError("discover needs an --out folder, and either --examples=FILE or --formula=TEXT")
-    folder, lean = user_path(values.out), None if values.lean is None else user_path(values.lean)
-    if lean and (lean.is_dir() or not (lean.parent.is_dir() or lean.parent.resolve() == folder.resolve())):
-        raise InputError(f"cannot write {lean}: --lean names a file, in a folder that exists")
+    folder, lean = user_path(values.out), theorem.path(values)
     settings = {name: values[name].value for name in ("base", "seed", "digits")}
     settings["answer_base"] = values.base if values.answer_base is None else values.answer_base
     if values.formula is not None:
@@ -90,11 +85,7 @@ def _present(folder: Path, lean: Path | None, *, as_json: bool, has_lines: bool)
         print(json.dumps(_as_json(finding, card)))
     else:
         print("\n".join(_report(solver, finding, card, has_lines)))
-    if lean and finding.verdict == "proved":
-        write_text(lean, solver.lean())
-        log.info("Wrote the theorem to %s. Check it with: lean %s", lean, lean)
-    elif lean:
-        log.warning('The verdict is not "proved", so %s is not written.', lean)
+    theorem.write(lean, finding.verdict, solver)
     return int(finding.verdict in ("contradicted", "not found"))
 
 

@@ -7,18 +7,22 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
+from arith_zoo.models.composed.linking import ZOO_SCANS
 from arith_zoo.models.composed.recipe import ProvedBrick, ScanBrick
 
 if TYPE_CHECKING:
     import keras
+
+    from arith_zoo.models.scan.run.layer import ScanLayer
+    from arith_zoo.models.scan.solver import ScanSolver
 
 BrickSources = Mapping[str, store.ModelSource | Solver]
 
 
 class TakenBrick(NamedTuple):
     description: ProvedBrick
-    cells: dict[str, "keras.Model"]
-    """A copy of each scan's cell, under its name in the program that takes the brick."""
+    scans: dict[str, "ScanLayer"]
+    """A copy of each of its scans, under its name in the program that takes the brick."""
 
 
 def take(name: str, source: store.ModelSource | Solver) -> TakenBrick:
@@ -33,15 +37,18 @@ def take(name: str, source: store.ModelSource | Solver) -> TakenBrick:
         raise InputError(f"the brick {name} is not proved: {failure}")
     if isinstance(solver, ComposedSolver):
         # Its arithmetic is done by the scans of the composition that takes it, so only its own bricks are needed.
-        own = {key: scan for key, scan in solver.scans.items() if not key.startswith("scan.")}
-        return TakenBrick(solver.recipe, {f"{name}.{key}": _copy(scan.cell) for key, scan in own.items()})
+        own = {f"{name}.{key}": scan for key, scan in solver.scans.items() if key not in ZOO_SCANS}
+        return TakenBrick(solver.recipe, {key: _frozen_copy(key, scan.cell, scan) for key, scan in own.items()})
     assert solver.claim is not None
-    return TakenBrick(ScanBrick(solver.scan, solver.claim, weights_hash(solver.model)), {name: _copy(solver.model)})
+    description = ScanBrick(solver.scan, solver.claim, weights_hash(solver.model))
+    return TakenBrick(description, {name: _frozen_copy(name, solver.model, solver)})
 
 
-def _copy(cell: "keras.Model") -> "keras.Model":
+def _frozen_copy(name: str, cell: "keras.Model", original: "ScanSolver | ScanLayer") -> "ScanLayer":
     import keras
+
+    from arith_zoo.models.scan.run.layer import ScanLayer
 
     copy = keras.models.clone_model(cell, recursive=True)
     copy.set_weights(cell.get_weights())
-    return copy
+    return ScanLayer(copy, original.scan, original.conditions, name=name)

@@ -76,20 +76,19 @@ def compose(
         if found.formula is None:
             return NothingFound(explanation)
         recipe = replace(recipe, program=found.formula, operands=operands, explanation=explanation)
-    entry = ComposedEntry(recipe, {key: cell for brick in taken.values() for key, cell in brick.cells.items()})
+    entry = ComposedEntry(recipe, {key: scan for brick in taken.values() for key, scan in brick.scans.items()})
     if not runs.is_finished(entry, folder):
         run(entry, folder)
     return cast("ComposedSolver", store.load(folder))
 
 
 def run(entry: ComposedEntry, folder: Path) -> None:
-    """Write the entry's run, with its bricks' cells and those of the zoo's scans that it needs."""
-    cells = {
-        name: take(name, name).cells[name] if name in ZOO_SCANS else entry.cells[name]
-        for name in entry.listing.networks
-    }
+    """Write the entry's run, with its bricks and those of the zoo's scans that it needs."""
     entry.require_an_answer()
-    runs.train(replace(entry, cells=cells), folder)
+    scans = dict(entry.scans)
+    for name in ZOO_SCANS.keys() & entry.listing.networks:
+        scans |= take(name, name).scans
+    runs.train(replace(entry, scans=scans), folder)
 
 
 def _text(program: object, bricks: BrickSources) -> str:

@@ -1,6 +1,6 @@
 """A composition as an entry."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, cast
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import keras
 
     from arith_zoo.models.composed.solver import ComposedSolver
+    from arith_zoo.models.scan.run.layer import ScanLayer
 
 _LONGEST_NAME = 60
 
@@ -51,8 +52,8 @@ class _WhereAnswered(Domain):
 class ComposedEntry(Entry[ComposedRecipe]):
     has_saved_model: ClassVar[bool] = True
 
-    cells: Models = field(default_factory=dict)
-    """A copy of each scan's cell, by its name in the program. They are needed only to build the model."""
+    scans: Mapping[str, "ScanLayer"] = field(default_factory=dict)
+    """A copy of each scan, by its name in the program. They are needed only to build the model."""
 
     @cached_property
     def linked(self) -> Linked:
@@ -93,10 +94,8 @@ class ComposedEntry(Entry[ComposedRecipe]):
 
     def begin(self, bricks: Models) -> "keras.Model":
         from arith_zoo.models.composed.layer import build_model
-        from arith_zoo.models.scan.run.layer import ScanLayer
 
-        scans = {name: ScanLayer(cell, self.linked.networks[name].scan, name=name) for name, cell in self.cells.items()}
-        return build_model(self.recipe, scans)
+        return build_model(self.recipe, self.scans)
 
     def solver(self, model: "keras.Model") -> "ComposedSolver":
         from arith_zoo.models.composed.solver import ComposedSolver

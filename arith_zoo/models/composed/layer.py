@@ -13,7 +13,7 @@ import numpy as np
 from keras import ops
 
 from arith_zoo.core.digits import Tensor, signed_digits, to_text
-from arith_zoo.engine.backend.control import branch, loop
+from arith_zoo.engine.backend.control import as_graph, branch, loop
 from arith_zoo.models.composed.instructions import Listing, Opcode, listing_of
 from arith_zoo.models.composed.linking import link
 from arith_zoo.models.composed.program import MOST_DIGITS, MOST_ROUNDS
@@ -145,6 +145,7 @@ class ProgramLayer(keras.layers.Layer):
         self.scans = [scans[name] for name in self.listing.networks]
         # How wide a number is depends on the problem, and XLA needs to know every shape beforehand.
         self.supports_jit = False
+        self._graph = as_graph(self._run, self.listing.operands)
         self.built = True
 
     @property
@@ -153,8 +154,10 @@ class ProgramLayer(keras.layers.Layer):
 
     def run(self, operands: Sequence[Tensor]) -> tuple[list[Tensor], Tensor]:
         """The results of problems of valid digits, and for each problem the index of any instruction that failed."""
+        return self._graph(*(ops.cast(rows, "int32")[:, ::-1] for rows in operands))
+
+    def _run(self, *operands: Tensor) -> tuple[list[Tensor], Tensor]:
         machine = _TensorMachine(self.listing, {name: scan.runner() for name, scan in self.named_scans.items()})
-        operands = [ops.cast(rows, "int32")[:, ::-1] for rows in operands]
         problems, parts = ops.shape(operands[0])[0], len(self.listing.results)
 
         def add_problem(index: Tensor, results: Tensor, failures: Tensor) -> tuple[Tensor, ...]:

@@ -58,12 +58,17 @@ class ScanSolver(Solver):
     def layer(self) -> ScanLayer:
         """The whole scan as a frozen Keras layer. It shares the weights of `model`, which it freezes too."""
         self.require_no_doubt("a Keras layer")
+        return ScanLayer(self.model, self.scan, self.conditions)
+
+    @property
+    def conditions(self) -> list[Inequality]:
+        """What a problem's operands must satisfy."""
         conditions = list(self._law_conditions().values())
         if self.domain.ordered:
             conditions.append(IN_ORDER)
         if self.domain.operation.divides:
             conditions.append(NO_ZERO_DIVISOR)
-        return ScanLayer(self.model, self.scan, conditions)
+        return conditions
 
     def _law_conditions(self) -> dict[str, Inequality]:
         """A scan writes no sign, so it takes no problem on which its law is negative."""

@@ -147,10 +147,9 @@ class _Functions:
             has_loop = any(isinstance(node, Loop) for node in nodes_in(function.body))
             if has_loop or self._bounded.intersection(_calls(function)):
                 self._bounded.add(name)
-        self._callees = {
-            name: Callee(self._applied(name), called.results)
-            for name, called in [*program.externals.items(), *program.functions.items()]
-        }
+        results = {name: signature.results for name, signature in program.externals.items()}
+        results |= {name: function.results for name, function in program.functions.items()}
+        self._callees = {name: Callee(self._applied(name), count) for name, count in results.items()}
 
     def _applied(self, name: str) -> str:
         return self.names[name] + " bound" * (name in self._bounded)

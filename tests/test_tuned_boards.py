@@ -4,7 +4,7 @@ import math
 import keras
 import numpy as np
 import pytest
-from conftest import TINY
+from conftest import TINY, shared_solver
 
 import arith_zoo
 from arith_zoo.core.digits import BLANK, one_hot
@@ -78,7 +78,7 @@ def test_the_best_multiplier_was_counted_on_every_pair():
 
 @pytest.mark.parametrize(("name", "most_wrong"), [("mul7.best", 0), ("div7.best", 3)])
 def test_the_best_boards_are_plain_mlps_that_are_right_on_fresh_pairs(name, most_wrong):
-    solver = arith_zoo.load(name)
+    solver = shared_solver(name)
     assert plain_layers(solver.model)
     ((a, b),) = Selection(1000, "test", seed=7).batches(solver.domain)
     right = map(solver.domain.operation.oracle, a, b)
@@ -88,7 +88,7 @@ def test_the_best_boards_are_plain_mlps_that_are_right_on_fresh_pairs(name, most
 def test_the_best_multiplier_is_right_on_small_and_round_operands():
     operands = [*range(13), 99, 100, 999, 1000, 3000, 3162]
     pairs = [(a, b) for a in operands for b in operands]
-    assert arith_zoo.load("mul7.best").solve(*zip(*pairs, strict=True)) == list(map(math.prod, pairs))
+    assert shared_solver("mul7.best").solve(*zip(*pairs, strict=True)) == list(map(math.prod, pairs))
 
 
 def test_listed_operands_are_tried_in_every_pair_that_the_model_takes(cli, refused):

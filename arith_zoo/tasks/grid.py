@@ -132,9 +132,15 @@ class GridTask(Task):
         return list(filter(covers, (pair if covers(pair) else pair[::-1] for pair in pairs)))
 
     def _admitted_columns(self, a: Array, b: Array) -> Columns:
-        pairs = self.admitted(zip(a.tolist(), b.tolist(), strict=True))
+        """As `admitted`, but many times sooner, for pairs that were drawn for training."""
+
+        def covers(a: Array, b: Array) -> Array:
+            return np.asarray(self.domain.holds(a, b)) & ((b != 0) | (not self.operation.divides))
+
+        a, b = np.where(covers(a, b), (a, b), (b, a))
+        kept = covers(a, b)
         # 0 / 0 has no order that is covered, and a tiny sample may hold nothing else.
-        return _as_columns(pairs or [(1, 1)])
+        return (a[kept].tolist(), b[kept].tolist()) if kept.any() else ([1], [1])
 
     def different_pairs(self, count: int, split: str) -> tuple[Array, Array]:
         drawn = self.draw(np.random.default_rng(0), 2 * count, split, short_share=0.5)

@@ -13,7 +13,7 @@ import numpy as np
 
 import arith_zoo
 from arith_zoo.core.digits import Array, to_text
-from arith_zoo.models.composed.machine import NetworkCall
+from arith_zoo.models.composed.run.machine import NetworkCall
 from arith_zoo.models.composed.solver import ComposedSolver
 from arith_zoo.models.scan.run.compiled import CompiledScan
 from arith_zoo.models.scan.solver import ScanSolver

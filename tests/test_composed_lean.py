@@ -12,11 +12,11 @@ from proving import is_accepted, lean, opened
 
 import arith_zoo
 from arith_zoo.core.errors import InputError
-from arith_zoo.models.composed.instructions import listing_of
-from arith_zoo.models.composed.lean import composition_lean
-from arith_zoo.models.composed.linking import ZOO_SCANS, link
-from arith_zoo.models.composed.machine import RegisterMachine, as_number
+from arith_zoo.models.composed.language.linking import ZOO_SCANS, link
+from arith_zoo.models.composed.prove.lean import composition_lean
 from arith_zoo.models.composed.recipe import ComposedRecipe, ScanBrick, bricks_to_json
+from arith_zoo.models.composed.run.instructions import listing_of
+from arith_zoo.models.composed.run.machine import RegisterMachine, as_number
 from arith_zoo.models.scan.prove.identities import Carrying, Dividing
 from arith_zoo.models.scan.run.compiled import CompiledScan
 

@@ -7,7 +7,7 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.entries import store
-from arith_zoo.models.composed.linking import ZOO_SCANS
+from arith_zoo.models.composed.language.linking import ZOO_SCANS
 from arith_zoo.models.composed.recipe import ProvedBrick, ScanBrick
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from arith_zoo.core.storage import user_path
 from arith_zoo.discovery.example_file import FileOrRows, Roles
 from arith_zoo.entries import runs, store
 from arith_zoo.models.composed.entry import ComposedEntry
-from arith_zoo.models.composed.linking import ZOO_SCANS, link, require_brick_name
+from arith_zoo.models.composed.language.linking import ZOO_SCANS, link, require_brick_name
 from arith_zoo.models.composed.oracle import Oracle
 from arith_zoo.models.composed.recipe import ComposedRecipe, ScanBrick, bricks_to_json
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FunctionType
 
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.models.composed.parsing import LONGEST_PROGRAM
+from arith_zoo.models.composed.language.parsing import LONGEST_PROGRAM
 
 _USUAL_MEANINGS = {**vars(builtins), "math": math, "gcd": math.gcd}
 

@@ -11,10 +11,10 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import Operation
 from arith_zoo.core.selection import Selection
 from arith_zoo.engine.entry import Entry, Models
-from arith_zoo.models.composed.instructions import Listing, listing_of
-from arith_zoo.models.composed.linking import Linked, link
+from arith_zoo.models.composed.language.linking import Linked, link
 from arith_zoo.models.composed.oracle import Oracle
 from arith_zoo.models.composed.recipe import ComposedRecipe
+from arith_zoo.models.composed.run.instructions import Listing, listing_of
 
 if TYPE_CHECKING:
     import keras
@@ -93,7 +93,7 @@ class ComposedEntry(Entry[ComposedRecipe]):
             )
 
     def begin(self, bricks: Models) -> "keras.Model":
-        from arith_zoo.models.composed.layer import build_model
+        from arith_zoo.models.composed.run.layer import build_model
 
         return build_model(self.recipe, self.scans)
 
@@ -103,4 +103,4 @@ class ComposedEntry(Entry[ComposedRecipe]):
         return ComposedSolver(self.domain, model, self.recipe)
 
     def register_layers(self) -> None:
-        import arith_zoo.models.composed.layer  # noqa: F401
+        import arith_zoo.models.composed.run.layer  # noqa: F401

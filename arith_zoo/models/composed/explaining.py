@@ -5,10 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arith_zoo.core.digits import to_text
-from arith_zoo.models.composed.instructions import Listing, Opcode, listing_of
-from arith_zoo.models.composed.linking import BASE, Linked, law_of_brick
-from arith_zoo.models.composed.machine import NetworkCall, text_of
-from arith_zoo.models.composed.program import (
+from arith_zoo.models.composed.language.linking import BASE, Linked, law_of_brick
+from arith_zoo.models.composed.language.program import (
     Assign,
     Break,
     Call,
@@ -26,6 +24,8 @@ from arith_zoo.models.composed.program import (
     Variable,
 )
 from arith_zoo.models.composed.recipe import ComposedRecipe, ScanBrick
+from arith_zoo.models.composed.run.instructions import Listing, Opcode, listing_of
+from arith_zoo.models.composed.run.machine import NetworkCall, text_of
 
 _MOST_CHARACTERS = 5_000_000
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from arith_zoo.core.digits import digit_counts
-from arith_zoo.models.composed.linking import Linked, law_of_brick
-from arith_zoo.models.composed.program import (
+from arith_zoo.models.composed.language.linking import Linked, law_of_brick
+from arith_zoo.models.composed.language.program import (
     MOST_DIGITS,
     MOST_ROUNDS,
     Assign,

@@ -17,10 +17,10 @@ from arith_zoo.engine.backend.saved_model import Endpoint, checked
 from arith_zoo.engine.display.progress import progress
 from arith_zoo.engine.solving.solver import Solver
 from arith_zoo.models.composed import explaining
-from arith_zoo.models.composed.layer import NO_FAILURE, WIRING, ProgramLayer, is_number
-from arith_zoo.models.composed.linking import link
-from arith_zoo.models.composed.machine import NetworkCall, RegisterMachine, as_integer, as_number, failure_text
+from arith_zoo.models.composed.language.linking import link
 from arith_zoo.models.composed.recipe import ComposedRecipe
+from arith_zoo.models.composed.run.layer import NO_FAILURE, WIRING, ProgramLayer, is_number
+from arith_zoo.models.composed.run.machine import NetworkCall, RegisterMachine, as_integer, as_number, failure_text
 from arith_zoo.models.scan.prove.certificate import certify_table, explore
 from arith_zoo.models.scan.run.compiled import CompiledScan
 from arith_zoo.models.scan.run.networks import TableReader
@@ -108,7 +108,7 @@ class ComposedSolver(Solver):
         return Certificate(tuple(checks))
 
     def lean(self) -> str:
-        from arith_zoo.models.composed.lean import composition_lean
+        from arith_zoo.models.composed.prove.lean import composition_lean
 
         if failure := next((check.failure for check in self.certify().checks if check.failure), None):
             raise InputError(f"{self.name} is not certified, so it has no theorem to write: {failure}")

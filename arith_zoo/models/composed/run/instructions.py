@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from arith_zoo.core.errors import InputError
-from arith_zoo.models.composed.program import (
+from arith_zoo.models.composed.language.program import (
     MOST_DIGITS,
     MOST_ROUNDS,
     Assign,

@@ -5,8 +5,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from arith_zoo.core.digits import to_text
-from arith_zoo.models.composed.lean_code import nodes_in
-from arith_zoo.models.composed.program import Call, Choice, Constant, Either, Expression, Program, Return, Variable
+from arith_zoo.models.composed.language.program import (
+    Call,
+    Choice,
+    Constant,
+    Either,
+    Expression,
+    Program,
+    Return,
+    Variable,
+)
+from arith_zoo.models.composed.prove.code import nodes_in
 
 _APPLIED, _ATOM = 1000, 1024
 

@@ -3,7 +3,7 @@
 The registers are the rows of one tensor, ones first, and each digit carries its number's sign. They widen as needed.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -14,19 +14,18 @@ from keras import ops
 
 from arith_zoo.core.digits import Tensor, signed_digits, to_text
 from arith_zoo.engine.backend.control import as_graph, branch, loop
-from arith_zoo.models.composed.instructions import Listing, Opcode, listing_of
-from arith_zoo.models.composed.linking import link
-from arith_zoo.models.composed.program import MOST_DIGITS, MOST_ROUNDS
+from arith_zoo.models.composed.language.linking import link
+from arith_zoo.models.composed.language.program import MOST_DIGITS, MOST_ROUNDS
 from arith_zoo.models.composed.recipe import ComposedRecipe
+from arith_zoo.models.composed.run.instructions import Listing, Opcode, listing_of
 from arith_zoo.models.scan.run.layer import ScanLayer
+from arith_zoo.models.scan.run.tensor_passes import Runner
 
 WIRING = "wiring"
 NO_FAILURE = -1
 
 _WIDTHS = np.array([16 * 2**doublings for doublings in range(14)], np.int32)
 """A scan is compiled once for each width of its operands, so they are padded to one of a few."""
-
-Runner = Callable[[list[Tensor]], list[Tensor]]
 
 
 def _width(rows: Tensor) -> Tensor:

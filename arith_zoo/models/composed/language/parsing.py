@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.parsing.python import parse_python
-from arith_zoo.models.composed.expressions import FALSE, TRUE, ExpressionReader
-from arith_zoo.models.composed.program import (
+from arith_zoo.models.composed.language.expressions import FALSE, TRUE, ExpressionReader
+from arith_zoo.models.composed.language.program import (
     Assign,
     Block,
     Break,

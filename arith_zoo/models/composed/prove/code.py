@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from arith_zoo.core.digits import to_text
-from arith_zoo.models.composed.program import (
+from arith_zoo.models.composed.language.program import (
     Assign,
     Block,
     Break,

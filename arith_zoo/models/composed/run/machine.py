@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from arith_zoo.core.digits import from_text, to_text
 from arith_zoo.core.errors import InputError
-from arith_zoo.models.composed.instructions import Instruction, Listing, Opcode
-from arith_zoo.models.composed.program import DIVISION_BY_ZERO, MOST_DIGITS, MOST_ROUNDS
+from arith_zoo.models.composed.language.program import DIVISION_BY_ZERO, MOST_DIGITS, MOST_ROUNDS
+from arith_zoo.models.composed.run.instructions import Instruction, Listing, Opcode
 
 Number = tuple[bool, bytes]
 """Whether it is negative, and its digits."""

@@ -11,13 +11,13 @@ from collections.abc import Mapping
 from importlib import resources
 from itertools import filterfalse
 
-from arith_zoo.models.composed.instructions import listing_of
-from arith_zoo.models.composed.lean_code import BodyWriter, Callee, nodes_in
-from arith_zoo.models.composed.lean_formulas import formula_theorems
-from arith_zoo.models.composed.lean_networks import brick_meaning, calling, result_type
-from arith_zoo.models.composed.linking import ZOO_SCANS, link
-from arith_zoo.models.composed.program import MOST_DIGITS, MOST_ROUNDS, Call, Definition, Loop, Program
+from arith_zoo.models.composed.language.linking import ZOO_SCANS, link
+from arith_zoo.models.composed.language.program import MOST_DIGITS, MOST_ROUNDS, Call, Definition, Loop, Program
+from arith_zoo.models.composed.prove.code import BodyWriter, Callee, nodes_in
+from arith_zoo.models.composed.prove.formulas import formula_theorems
+from arith_zoo.models.composed.prove.networks import brick_meaning, calling, result_type
 from arith_zoo.models.composed.recipe import ComposedRecipe
+from arith_zoo.models.composed.run.instructions import listing_of
 from arith_zoo.models.scan.prove.lean import LEAN_VERSION, namespace_of, network_lean, plain_name
 from arith_zoo.models.scan.spec.table import Table
 

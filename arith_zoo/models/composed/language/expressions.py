@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 
 from arith_zoo.core.errors import InputError, excerpt
-from arith_zoo.models.composed.program import Call, Choice, Constant, Either, Expression, Signature, Variable
+from arith_zoo.models.composed.language.program import Call, Choice, Constant, Either, Expression, Signature, Variable
 
 FALSE, TRUE = Constant(0), Constant(1)
 

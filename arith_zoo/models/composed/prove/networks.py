@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from arith_zoo.models.composed.lean_code import tuple_of
-from arith_zoo.models.composed.linking import BASE
+from arith_zoo.models.composed.language.linking import BASE
+from arith_zoo.models.composed.prove.code import tuple_of
 from arith_zoo.models.composed.recipe import ScanBrick
 from arith_zoo.models.scan.prove.lean import binders, projections, proof_of
 

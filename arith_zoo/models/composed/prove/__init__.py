@@ -1,0 +1,1 @@
+"""Writing a composition and its theorem as a Lean file."""

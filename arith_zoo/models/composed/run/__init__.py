@@ -1,0 +1,1 @@
+"""Running a program as a list of instructions, in the solver and in Keras."""

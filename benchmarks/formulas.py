@@ -11,11 +11,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from arith_zoo.composition.search.finding import find_formula
+from arith_zoo.composition.search.finding import Found, find_formula
 from arith_zoo.composition.search.formulas import NAMES, FormulaTree, evaluate, size, text
 from benchmarks.timing import Comparison
 
 ROWS = 50
+FRESH_PROBLEMS = 1_000
 _OPERATIONS = ("+", "-", "*") * 3 + ("//", "%") * 2 + ("min", "max", "gcd", "abs", "**")
 
 
@@ -23,7 +24,9 @@ _OPERATIONS = ("+", "-", "*") * 3 + ("//", "%") * 2 + ("min", "max", "gcd", "abs
 class Trial:
     formula: FormulaTree
     digits: int
-    found: str | None
+    found: Found
+    agrees: bool
+    """Whether the found formula gives what the true one does on fresh problems, drawn as the rows were."""
     seconds: float
 
 
@@ -51,43 +54,56 @@ def _shortenings(formula: FormulaTree) -> Iterator[FormulaTree]:
             yield from ((*formula[:place], short, *formula[place + 1 :]) for short in _shortenings(argument))
 
 
-def random_table(rng: random.Random, operations: int) -> tuple[FormulaTree, int, list[list[int]]]:
-    """A formula, its operands' digits and its rows. Every operation matters, and no answer fills four rows in five."""
+def random_rows(rng: random.Random, formula: FormulaTree, ranges: list[range], count: int) -> list[list[int]]:
+    """Fewer than `count` if the formula often divides by zero."""
+    problems = [[rng.randrange(each.start, each.stop) for each in ranges] for _ in range(2 * count)]
+    return [[*each, answer] for each in problems if (answer := evaluate(formula, each)) is not None][:count]
+
+
+def random_table(rng: random.Random, operations: int) -> tuple[FormulaTree, list[range], list[list[int]]]:
+    """A formula, its operands' ranges and its rows. Every operation matters, and no answer fills four rows in five."""
     while True:
         operands, digits, signed = rng.randint(1, 4), rng.choice((2, 3, 6, 12, 30)), rng.random() < 0.5
         formula = random_formula(rng, operations, operands)
-        lowest = 1 - 10**digits if signed else 1
-        problems = [[rng.randrange(lowest, 10**digits) for _ in range(operands)] for _ in range(2 * ROWS)]
-        rows = [[*each, answer] for each in problems if (answer := evaluate(formula, each)) is not None][:ROWS]
+        ranges = [range(1 - 10**digits if signed else 1, 10**digits)] * operands
+        rows = random_rows(rng, formula, ranges, ROWS)
         if len(rows) < ROWS or max(Counter(row[-1] for row in rows).values()) >= 0.8 * ROWS:
             continue
         if not any(all(evaluate(short, row) == row[-1] for row in rows) for short in _shortenings(formula)):
-            return formula, digits, rows
+            return formula, ranges, rows
 
 
 def trials(seed: int, count: int, seconds: float) -> Iterator[Trial]:
     """Of every five formulas, one has two operations, one has three, and three have four."""
     rng = random.Random(seed)
     for number in range(count):
-        formula, digits, rows = random_table(rng, min(2 + number % 5, 4))
+        formula, ranges, rows = random_table(rng, min(2 + number % 5, 4))
         started = time.process_time()
-        found = find_formula(rows, len(rows[0]) - 1, seconds / 60)
-        yield Trial(formula, digits, found.formula, time.process_time() - started)
+        found = find_formula(rows, len(ranges), seconds / 60, clock=time.process_time)
+        taken = time.process_time() - started
+        fresh = random_rows(random.Random(number), formula, ranges, FRESH_PROBLEMS)
+        agrees = bool(found.trees) and all(evaluate(found.trees[0], row) == row[-1] for row in fresh)
+        yield Trial(formula, len(str(ranges[0][-1])), found, agrees, taken)
 
 
 def formulas() -> Iterator[Comparison]:
-    """The search was tuned on seed 1."""
-    results = list(trials(seed=2, count=60, seconds=60))
+    """The search was tuned on other seeds. Its minute is one of CPU time."""
+    results = list(trials(seed=7_919, count=30, seconds=60))
     for operations in (2, 3, 4):
         tried = [trial for trial in results if size(trial.formula) == operations]
-        seconds = [trial.seconds for trial in tried if trial.found]
+        fitting = [trial for trial in tried if trial.found.formula]
+        seconds, agreeing = [trial.seconds for trial in fitting], sum(trial.agrees for trial in fitting)
         work = f"Random formulas of {operations} operations, from {ROWS} rows"
-        times = f"median {median(seconds):.1f} s, slowest {max(seconds):.0f} s" if seconds else ""
-        share = f"{len(seconds)} of {len(tried)} found"
-        yield Comparison(work, share, "", times, "all, each within a minute", len(seconds) == len(tried))
+        share = (
+            f"{len(fitting)} of {len(tried)} fit the rows, and {agreeing} agree on {FRESH_PROBLEMS:,} fresh problems"
+        )
+        if differing := [trial for trial in fitting if not trial.agrees]:
+            share += f"; {sum(bool(trial.found.rival) for trial in differing)} of the other fits name a rival"
+        times = f"median {median(seconds):.1f} s, slowest {max(seconds):.0f} s of CPU" if seconds else ""
+        yield Comparison(work, share, "", times, "all, each within a minute", agreeing == len(tried))
 
 
 if __name__ == "__main__":
     for trial in trials(*map(int, sys.argv[1:])):
-        line = f"{trial.seconds:.1f} s", f"{trial.digits} digits", text(trial.formula), trial.found
-        print(size(trial.formula), *line, sep=" | ", flush=True)
+        line = f"{trial.seconds:.1f} s", f"{trial.digits} digits", text(trial.formula), trial.found.formula
+        print(size(trial.formula), *line, f"agrees: {trial.agrees}", trial.found.rival, sep=" | ", flush=True)

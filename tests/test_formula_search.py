@@ -1,4 +1,5 @@
 import ast
+import itertools
 import math
 import operator
 import random
@@ -10,6 +11,7 @@ from arith_zoo.composition.from_examples import formula_for
 from arith_zoo.composition.search.chance import is_beyond_chance
 from arith_zoo.composition.search.finding import find_formula
 from arith_zoo.composition.search.formulas import evaluate, text
+from arith_zoo.composition.search.polynomials import remainders
 from arith_zoo.composition.search.steps import BINARY, OneStep, narrowed
 from arith_zoo.core.errors import InputError
 from benchmarks.formulas import random_formula
@@ -39,6 +41,41 @@ def test_a_formula_is_found_as_a_person_would_write_it(function, digits, formula
     found = find_formula(table(function, digits), function.__code__.co_argcount, minutes=5)
     assert (found.formula, found.timed_out) == (formula, False)
     assert formula in found.sentences[0]
+
+
+def test_comparisons_powers_quotients_and_branches_from_the_numbers_1_to_50():
+    functions = {
+        "a >= 18": lambda a: int(a >= 18),
+        "a % 4 != 0": lambda a: int(a % 4 != 0),
+        "2**a - 1": lambda a: 2**a - 1,
+        "(5*a - 160) // 9": lambda a: (a - 32) * 5 // 9,
+        "17*a + 5 if a % 3 == 0 else 23*a - 40": lambda a: 17 * a + 5 if a % 3 == 0 else 23 * a - 40,
+    }
+    rows = [(a, *(function(a) for function in functions.values())) for a in range(1, 51)]
+    assert find_formula(rows, 1).formula == ", ".join(functions)
+
+
+@pytest.mark.parametrize("modulus", [26, 97, 100, 256])
+def test_a_polynomial_is_solved_for_under_any_modulus(modulus):
+    rows = table(lambda a, b: (7 * a * a + 30 * a * b - 9 * b + 11) % modulus)
+    (formula,) = remainders([row[:2] for row in rows[:40]], [row[2] for row in rows[:40]], modulus)
+    assert all(evaluate(formula, row) == row[2] for row in rows[40:])
+
+
+def test_a_part_that_no_row_needs_is_dropped():
+    assert find_formula([(a, a // 60 * 100 + a % 60) for a in range(7, 1440, 28)], 1).formula == "40*(a // 60) + a"
+
+
+def test_a_bound_between_two_rows_has_a_rival():
+    found = find_formula([(a, int(a < 5000)) for a in range(1003, 9000, 70)], 1)
+    assert (found.formula, found.rival, found.telling_problem) == ("a < 5000", "a <= 5000", (5000,))
+
+
+def test_a_search_that_the_clock_ends_still_names_a_rival():
+    rows = [row for row in table(lambda a, b: a - b, count=100, signed=False) if row[2] > 0]
+    seconds = itertools.chain([0] * 900, itertools.repeat(58))
+    found = find_formula(rows, 2, minutes=1, clock=seconds.__next__)
+    assert (found.formula, found.rival, found.timed_out) == ("a - b", "abs(a - b)", True)
 
 
 def test_several_results_of_long_numbers_and_the_same_finding_in_any_order():

@@ -7,7 +7,7 @@ There are far too many formulas of four operations to try each. So the search li
 2. Undo one more *step*, `+`, with `c` as the known argument, or *sibling*. The other argument is the *unknown*.
 3. *Join* the goal with the bank: look up the formulas whose values are the ones that the unknown needs, and find `a*b`.
 
-The *agenda* orders all such joins, cheap and likely ones first. Polynomials are solved for, a formula with an `if` is
-put together from two partial fits, and calls of the user's bricks are listed apart. `chance` then judges whether a fit
-means anything, and `finding` checks it on every row.
+The *agenda* orders all such joins, cheap and likely ones first. Polynomials are solved for, also under a `%` or a
+`//`. A formula with an `if` is put together from two partial fits. Comparisons, powers such as `2**a` and calls of the
+user's bricks are listed apart. `chance` then judges whether a fit means anything, and `finding` checks it on every row.
 """

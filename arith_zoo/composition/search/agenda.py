@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 
-from arith_zoo.composition.search.bank import Bank, Group
-from arith_zoo.composition.search.branching import conditionals
-from arith_zoo.composition.search.calls import Calls
+from arith_zoo.composition.search.bank import LARGEST_CONSTANT, Bank, Group
+from arith_zoo.composition.search.branching import comparisons, conditionals
+from arith_zoo.composition.search.calls import Calls, Powers
 from arith_zoo.composition.search.formulas import FormulaTree, size
 from arith_zoo.composition.search.joining import Goal, Join, TooMuchWork
-from arith_zoo.composition.search.polynomials import polynomials
-from arith_zoo.composition.search.steps import BINARY, OneStep
+from arith_zoo.composition.search.polynomials import polynomials, quotients, remainders
+from arith_zoo.composition.search.steps import BINARY, SUMS, OneStep
 
 SearchJob = Callable[[], Iterable[FormulaTree] | None]
 """A job gives formulas that fit, or only plans further jobs. One that raises TooMuchWork is put off."""
@@ -45,6 +45,8 @@ class Agenda:
         self._arrivals = count()
 
         self._add(partial(bank.fitting, [*bank.operands.leaves, next(iter(answers.values()))], answers), 0, work=0)
+        solved = polynomials([bank.problems[row] for row in answers], list(answers.values()))
+        self._add(partial(bank.fitting, solved, answers), 1, work=2)
         for step, leaves in bank.leaf_steps():
             self._add(partial(self._join, self._goal, step, bank.operands, leaves), 1, work=0)
             self._add(partial(self._join, self._goal, step, bank.singles, leaves), 2, work=1)
@@ -54,14 +56,30 @@ class Agenda:
             doubles = partial(bank.doubles, tier)
             for step in BINARY:
                 self._add(partial(self._join, self._goal, step, doubles, bank.singles), 4, work, _odds(step))
-                self._add(partial(self._join, self._goal, step, doubles, partial(bank.doubles, 0)), 5, work, odds=300)
+                # A sum is undone for all siblings at once, so it is cheap however many they are.
+                odds = 2 + 8 * tier if step in SUMS else 300
+                self._add(partial(self._join, self._goal, step, doubles, partial(bank.doubles, 0)), 5, work, odds)
         # The search for one branch of an `if` has only some of the rows, and leaves these out.
         if len(answers) == len(bank.problems):
-            self._add(partial(polynomials, bank.problems, list(answers.values())), 1, work=2)
-            for tier, work in enumerate(_TIER_WORK):
-                self._add(partial(self._conditionals, tier), 4, work, odds=8)
-            if bank.bricks:
-                self._plan_calls(Calls(bank, answers))
+            self._plan_whole_table(list(answers.values()))
+
+    def _plan_whole_table(self, answers: list[int]) -> None:
+        bank = self._bank
+        self._add(partial(quotients, bank.problems, answers), 3, work=2_000)
+        if min(answers) >= 0:
+            # A modulus lies just above the largest answer.
+            for excess in range(1, 2 + min(max(answers) // 8, LARGEST_CONSTANT)):
+                self._add(partial(remainders, bank.problems, answers, max(answers) + excess), 4, 300, odds=excess)
+        if set(answers) == {0, 1}:
+            compared: list[tuple[LazyGroup, int, int]] = [(bank.operands, 1, 0), (bank.singles, 1, 0)]
+            compared += [(partial(bank.doubles, tier), 2, work) for tier, work in enumerate(_TIER_WORK)]
+            for group, operations, work in [*compared, (bank.differences, 3, 3_000)]:
+                self._add(partial(self._comparisons, group), operations, work)
+        for tier, work in enumerate(_TIER_WORK):
+            self._add(partial(self._conditionals, tier), 4, work, odds=8)
+        self._add(partial(self._plan_level, Powers(bank, self._answers), 0), 1, work=30_000)
+        if bank.bricks:
+            self._plan_calls(Calls(bank, self._answers))
 
     def wind_down(self, fit: FormulaTree) -> None:
         """From now on, look only for a shorter formula or a rival, and only for a while."""
@@ -70,7 +88,7 @@ class Agenda:
             case ("if", ("<" | "<=", _, _), _, _):
                 # This may be an abs, min or max in disguise, with its corner in the wrong place between two rows.
                 for_a_shorter = max(for_a_rival, 400_000)
-            case ("+", _, _) if size(fit) > 4:
+            case (operation, *_) if operation != "if" and size(fit) > 4:
                 # A long polynomial comes at once, but its factors, as in (a - 18)*(b + 66), have to be searched for.
                 for_a_shorter = max(for_a_rival, 150_000)
         for operations, last_turn in enumerate(self._last_turns):
@@ -160,6 +178,9 @@ class Agenda:
                 for step in BINARY:
                     self._add(partial(self._join, self._goal, step, unknowns, partner), operations, work, _odds(step))
         return bank.fitting(bare.leaves, self._answers)
+
+    def _comparisons(self, group: LazyGroup) -> Iterator[FormulaTree]:
+        return comparisons(self._bank, list(self._answers.values()), _built(group))
 
     def _conditionals(self, tier: int) -> Iterator[FormulaTree]:
         def solve(answers: dict[int, int]) -> FormulaTree | None:

@@ -4,7 +4,6 @@ A group holds only how its formulas are made from smaller ones. Their values are
 chunk at a time, so that millions of formulas fit in memory however long the numbers are.
 """
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
@@ -37,7 +36,7 @@ class Group:
     ) -> None:
         self.leaves = leaves
         self.table: list[Array] | None = [narrowed(row) for row in table]
-        self.rarity = np.broadcast_to(rarity, len(leaves))
+        self.rarity = np.broadcast_to(rarity, len(leaves)).astype(np.int8)
 
     def __len__(self) -> int:
         return len(self.rarity)
@@ -93,8 +92,10 @@ class Compounds(Group):
 
 def _rarity(step: OneStep, unknowns: Group, left: Array, siblings: Group, right: Array) -> Array:
     """A negative constant is unusual, unless it is added."""
-    negative = np.array([isinstance(leaf, int) and leaf < 0 and step != OneStep("+") for leaf in siblings.leaves])
-    return (unknowns.rarity[left] + siblings.rarity[right] + 2 * negative[right]).astype(np.int8)
+    rarity = unknowns.rarity[left] + siblings.rarity[right]
+    if step != OneStep("+") and not siblings.operations:
+        rarity += np.array([2 * (isinstance(leaf, int) and leaf < 0) for leaf in siblings.leaves], np.int8)[right]
+    return rarity
 
 
 def fingerprint(columns: Iterable[Array]) -> Array:
@@ -107,10 +108,12 @@ def fingerprint(columns: Iterable[Array]) -> Array:
 
 
 class Bank:
-    """The groups for one set of problems. Work on them raises TimeoutError once `deadline` has passed."""
+    """The groups for one set of problems. Work on them raises TimeoutError once the clock passes `deadline`."""
 
-    def __init__(self, problems: Sequence[Sequence[int]], bricks: Sequence[BrickLaw] = ()) -> None:
-        self.problems, self.bricks, self.deadline = problems, bricks, float("inf")
+    def __init__(
+        self, problems: Sequence[Sequence[int]], bricks: Sequence[BrickLaw], clock: Callable[[], float]
+    ) -> None:
+        self.problems, self.bricks, self.clock, self.deadline = problems, bricks, clock, float("inf")
         bits = max(abs(operand).bit_length() for problem in problems for operand in problem)
         self.far = 1 << (10 * bits + 64)
         """Stands for infinity: no formula of the bank has so large a value."""
@@ -131,7 +134,7 @@ class Bank:
         self._cache: dict[object, tuple[Array, Array]] = {}
 
     def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
+        if self.clock() > self.deadline:
             raise TimeoutError
 
     def fitting(self, formulas: Iterable[FormulaTree], answers: dict[int, int]) -> Iterator[FormulaTree]:
@@ -180,6 +183,12 @@ class Bank:
         group.table = table
         return group
 
+    def differences(self) -> Group:
+        """Those between two formulas of one operation and no constant, whose signs say which is the larger."""
+        plain = np.flatnonzero(self.singles().rarity == 0)
+        left, right = np.nonzero(~np.eye(len(plain), dtype=bool))
+        return Compounds([(OneStep("-"), self.singles(), plain[left], self.singles(), plain[right])])
+
     def doubles(self, tier: int) -> Group:
         """The formulas of two operations: in tier 0 with the plainest constants, and in tier 2 with two large ones."""
         while len(self._doubles) <= tier:
@@ -195,7 +204,8 @@ class Bank:
         for step, siblings in self.leaf_steps():
             grid = np.meshgrid(everyone.astype(np.int32), self.useful(step, siblings).astype(np.int16), indexing="ij")
             left, right = (axis.ravel() for axis in grid)
-            kept = np.isin(_rarity(step, unknowns, left, siblings, right), rarities)
+            rarity = _rarity(step, unknowns, left, siblings, right)
+            kept = (rarities.start <= rarity) & (rarity < rarities.stop)
             if siblings is self.constants:
                 kept &= _takes_effect(step, table, left, siblings.values(0, right))
             parts.append((step, unknowns, left[kept][:room], siblings, right[kept][:room]))

@@ -1,15 +1,26 @@
-"""Formulas with one `if`: a formula that gives many rows, another for the rest, and a condition between them."""
+"""Conditions, alone as 0 or 1, or in an `if` between a formula that gives many rows and another for the rest."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 
 from arith_zoo.composition.search.bank import LARGEST_CONSTANT, Bank, Group
-from arith_zoo.composition.search.formulas import FormulaTree, evaluate
+from arith_zoo.composition.search.formulas import FormulaTree, evaluate, size, sum_of, terms_of
+from arith_zoo.composition.search.polynomials import polynomials
 from arith_zoo.composition.search.steps import narrowed
 from arith_zoo.core.digits import Array
+
+_Condition = tuple[str, FormulaTree, FormulaTree]
+_MOST_CONDITIONS = 200
+
+
+def comparisons(bank: Bank, answers: Sequence[int], group: Group) -> Iterator[FormulaTree]:
+    """Those of the group's formulas with a constant that give the answers, which are all 0 or 1."""
+    ones, zeros = ([row for row, answer in enumerate(answers) if answer == value] for value in (1, 0))
+    yield from islice(_conditions(bank, group, ones, zeros), _MOST_CONDITIONS)
+    yield from map(_negated, islice(_conditions(bank, group, zeros, ones), _MOST_CONDITIONS))
 
 
 def conditionals(
@@ -17,21 +28,44 @@ def conditionals(
 ) -> Iterator[FormulaTree]:
     """Those that give the answers. `solve` finds a formula for the answers on some rows."""
     groups = [bank.operands, bank.singles(), *map(bank.doubles, range(tier + 1))]
-    for first, fits in _partial_fits(bank, answers, [bank.constants, *groups]):
+    firsts = [*_best_listed(bank, answers, [bank.constants, *groups]), *_solved_in_part(bank, answers)]
+    for first, fits in _ranked(bank, answers, firsts)[:4]:
         rest = [row for row, fit in enumerate(fits) if not fit]
         second = solve({row: answers[row] for row in rest})
         if second is None:
             continue
         needs_first = [row for row, problem in enumerate(bank.problems) if evaluate(second, problem) != answers[row]]
         ways = [(needs_first, rest, (first, second)), (rest, needs_first, (second, first))]
-        for group in groups[:4] if needs_first else []:
+        for group in [*groups[:4], bank.differences()] if needs_first else []:
             for true, false, branches in reversed(ways) if first == 0 else ways:
-                for condition in islice(_conditions(bank, group, true, false), 200):
+                for condition in islice(_conditions(bank, group, true, false), _MOST_CONDITIONS):
                     yield ("if", condition, *branches)
 
 
-def _partial_fits(bank: Bank, answers: Sequence[int], groups: list[Group]) -> list[tuple[FormulaTree, Array]]:
-    """The few formulas that give the most rows for their size, each with which rows it gives."""
+def _ranked(bank: Bank, answers: Sequence[int], formulas: list[FormulaTree]) -> list[tuple[FormulaTree, list[bool]]]:
+    """Those that give the most rows for their size come first, each with which rows it gives."""
+    rows = list(zip(bank.problems, answers, strict=True))
+    fits = {each: [evaluate(each, problem) == answer for problem, answer in rows] for each in formulas}
+    different = {tuple(fits[each]): each for each in sorted(fits, key=size)[::-1]}.values()
+    partly = [(each, fits[each]) for each in fits if each in different and len(rows) / 4 <= sum(fits[each]) < len(rows)]
+    return sorted(partly, key=lambda entry: 2 * size(entry[0]) - sum(entry[1]))
+
+
+def _solved_in_part(bank: Bank, answers: Sequence[int]) -> Iterator[FormulaTree]:
+    """Polynomials for rows that a plain condition would keep together: by a remainder, a size or an order."""
+    rows, columns = range(len(answers)), list(zip(*bank.problems, strict=True))
+    parts = [[row for row in rows if one[row] < other[row]] for one, other in permutations(columns, 2)]
+    for column in columns:
+        parts += [[row for row in rows if column[row] % modulus == 1] for modulus in (2, 3, 4, 5)]
+        ordered = sorted(rows, key=column.__getitem__)
+        parts += [[row for row in rows if column[row] % 2 == 0], ordered[: len(rows) // 3], ordered[-len(rows) // 3 :]]
+    for part in filter(None, parts):
+        bank.check_time()
+        yield from polynomials([bank.problems[row] for row in part], [answers[row] for row in part])
+
+
+def _best_listed(bank: Bank, answers: Sequence[int], groups: list[Group]) -> Iterator[FormulaTree]:
+    """A few formulas of each group that give the most rows, short of all."""
     wanted = [narrowed([answer]) for answer in answers]
 
     def fits(group: Group, rows: range, members: Array) -> Array:
@@ -40,21 +74,14 @@ def _partial_fits(bank: Bank, answers: Sequence[int], groups: list[Group]) -> li
     def is_hopeful(group: Group, members: Array) -> Array:
         return fits(group, range(len(answers))[:12], members).sum(axis=1) >= 2
 
-    ranked = []
     for group in groups:
         hopeful = np.flatnonzero(bank.over(group, partial(is_hopeful, group)))
         for chunk in bank.chunks(len(hopeful), 4):
-            table = fits(group, range(len(answers)), hopeful[chunk])
-            counts = table.sum(axis=1)
-            scores = np.where((counts >= len(answers) / 4) & (counts < len(answers)), counts - 2 * group.operations, 0)
-            for best in np.argsort(-scores, kind="stable")[:3]:
-                if scores[best] > 0:
-                    ranked.append((scores[best], group.formula(hopeful[chunk[best]]), table[best]))
-    ranked.sort(key=lambda entry: -entry[0])
-    return [(formula, rows) for _, formula, rows in ranked[:4]]
+            counts = fits(group, range(len(answers)), hopeful[chunk]).sum(axis=1) % len(answers)
+            yield from map(group.formula, hopeful[chunk[np.argsort(-counts, kind="stable")[:3]]])
 
 
-def _conditions(bank: Bank, group: Group, true: list[int], false: list[int]) -> Iterator[FormulaTree]:
+def _conditions(bank: Bank, group: Group, true: list[int], false: list[int]) -> Iterator[_Condition]:
     """Comparisons of the group's formulas with a constant, which hold on the first rows and fail on the others."""
     for members in bank.chunks(len(group), 4):
         # A few rows are enough to drop nearly every formula.
@@ -78,7 +105,14 @@ def _conditions(bank: Bank, group: Group, true: list[int], false: list[int]) -> 
                     yield _comparison("<=", formula, bound - 1)
 
 
-def _comparison(sign: str, formula: FormulaTree, bound: int) -> FormulaTree:
-    if bound == 0 and isinstance(formula, tuple) and formula[0] == "-":
-        return (sign, *formula[1:])
-    return (sign, formula, bound)
+def _comparison(sign: str, formula: FormulaTree, bound: int) -> _Condition:
+    """In place of a + b - c < 0, this gives a + b < c."""
+    added, subtracted = ([term for minus, term in terms_of(formula, False) if minus == side] for side in (False, True))
+    if bound == 0 and added and subtracted:
+        return sign, sum_of(added), sum_of(subtracted)
+    return sign, formula, bound
+
+
+def _negated(condition: _Condition) -> _Condition:
+    sign, left, right = condition
+    return ("!=", left, right) if sign == "==" else ("<=" if sign == "<" else "<", right, left)

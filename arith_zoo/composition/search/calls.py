@@ -1,4 +1,4 @@
-"""Calls of the user's bricks.
+"""Calls of the user's bricks, and powers with an operand as their exponent.
 
 A brick's law cannot be undone, and it is slow beside NumPy's operations. So a limited number of calls are listed with
 their values, and the search then treats each as it does an operand.
@@ -81,6 +81,18 @@ class Calls:
             for others in permutations(self._bank.operands.leaves, brick.operands - 1):
                 for place, member in product(range(brick.operands), range(len(group))):
                     yield (brick, *others[:place], group.formula(member), *others[place:])
+
+
+class Powers(Calls):
+    """Powers such as 2**a and a**b, in level 0. They grow too fast to be steps of the bank."""
+
+    def __init__(self, bank: Bank, answers: dict[int, int]) -> None:
+        super().__init__(bank, answers)
+        self._too_large = 2**1000
+
+    def _candidates(self, level: int) -> Iterator[FormulaTree]:
+        operands = self._bank.operands.leaves
+        return product(["**"], [*operands, -1, *range(2, 11)], operands)
 
 
 def _unusualness(formula: FormulaTree) -> int:

@@ -4,9 +4,8 @@ import math
 import random
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
 from numbers import Real
 
 from arith_zoo.composition.search.agenda import Agenda
@@ -14,6 +13,7 @@ from arith_zoo.composition.search.bank import Bank
 from arith_zoo.composition.search.chance import bits, is_beyond_chance
 from arith_zoo.composition.search.formulas import NAMES, BrickLaw, FormulaTree, constants, evaluate, size, text
 from arith_zoo.composition.search.polynomials import gathered
+from arith_zoo.composition.search.rivals import is_plausible, neighbours, telling_problems
 from arith_zoo.core.digits import to_text
 from arith_zoo.core.domain import Problem
 from arith_zoo.core.errors import excerpt, require
@@ -36,10 +36,16 @@ class Found:
     """Operands on which the formula and its rival differ."""
     timed_out: bool = False
     """Whether the clock ended the search. If not, the same rows always give the same finding."""
+    trees: tuple[FormulaTree, ...] = ()
+    """The formula of each result."""
 
 
 def find_formula(
-    rows: Sequence[Sequence[int]], operands: int, minutes: float = 1, bricks: Sequence[BrickLaw] = ()
+    rows: Sequence[Sequence[int]],
+    operands: int,
+    minutes: float = 1,
+    bricks: Sequence[BrickLaw] = (),
+    clock: Callable[[], float] = time.monotonic,
 ) -> Found:
     """The shortest formula found that gives every row. No two rows may give one problem different results.
 
@@ -47,20 +53,20 @@ def find_formula(
     search under 2 GB of memory beside the rows.
     """
     require(isinstance(minutes, Real) and 0 < minutes < math.inf, "minutes", "a number above 0")
-    deadline = time.monotonic() + 60 * minutes
+    deadline = clock() + 60 * minutes
     table = {tuple(row[:operands]): tuple(row[operands:]) for row in rows}
     longest = max(abs(operand) for problem in table for operand in problem)
     require(longest < 10**MOST_OPERAND_DIGITS, "an example's operand", f"of at most {MOST_OPERAND_DIGITS:,} digits")
     searched, held_back = _split(table)
     counts = len(searched), len(held_back)
-    bank, searches = Bank(searched, bricks), []
+    bank, searches = Bank(searched, bricks, clock), []
     results = len(rows[0]) - operands
     for result in range(results):
         # The first result builds the bank for all, so it may take most of the time. What it leaves is passed on.
         later = results - result - 1
         share = 0.98 - 0.4 * later / (later + 1)
-        bank.deadline = deadline - (1 - share) * (deadline - time.monotonic())
-        search = _Search(bank, {problem: table[problem][result] for problem in searched + held_back})
+        time_allowed = share * (deadline - clock())
+        search = _Search(bank, {problem: table[problem][result] for problem in searched + held_back}, time_allowed)
         searches.append(search)
         if search.best is None:
             sentences = search.excuses(f"result {result + 1} of every row" if results > 1 else "every row")
@@ -87,42 +93,54 @@ def _split(table: dict[Problem, Problem]) -> tuple[list[Problem], list[Problem]]
 class _Search:
     """The search for one result: its best formula, a rival with a telling problem, or a fit that may be chance."""
 
-    def __init__(self, bank: Bank, answers: dict[Problem, int]) -> None:
+    def __init__(self, bank: Bank, answers: dict[Problem, int], seconds: float) -> None:
         self.bank, self.answers, self.timed_out = bank, answers, False
         self.best: FormulaTree | None = None
         self.doubtful: FormulaTree | None = None
         self.rival: tuple[FormulaTree, Problem] | None = None
+        self._others: list[FormulaTree] = []
+        """The formulas that were offered after the first fit."""
         self._hardest_first = list(answers)
-        try:
-            self._find_rival(self._find_best())
-        except TimeoutError:
-            self.timed_out = True
+        self._agenda = Agenda(bank, {row: answers[tuple(problem)] for row, problem in enumerate(bank.problems)})
+        started = bank.clock()
+        # Some time is kept back, so that a search which the clock ends still names a rival.
+        for stage, share in ((self._find_best, 0.96), (self._find_rival, 1)):
+            bank.deadline = started + share * seconds
+            try:
+                stage()
+            except TimeoutError:
+                self.timed_out = True
 
-    def _length(self, formula: FormulaTree) -> tuple[int, float]:
-        return size(formula), bits(formula, len(self.bank.operands))
+    def _length(self, formula: FormulaTree) -> tuple[int, float, int]:
+        """Of formulas that are equally long, the one with round numbers is the likelier."""
+        uneven = sum(constant % 5 != 0 for constant in constants(formula))
+        return size(formula), round(bits(formula, len(self.bank.operands)), 6), uneven
 
-    def _find_best(self) -> list[FormulaTree]:
-        """Also gives the other formulas that fit the searched rows from then on."""
-        agenda = Agenda(self.bank, {row: self.answers[tuple(each)] for row, each in enumerate(self.bank.problems)})
-        others: list[FormulaTree] = []
-        for formula in agenda:
-            self.bank.check_time()
-            known = self.doubtful if self.best is None else self.best
-            is_shorter = known is None or self._length(formula) < self._length(known)
-            if is_shorter and self._fits(formula):
-                shorter = gathered(formula, self.bank.problems)
-                formula = shorter if shorter != formula and self._fits(shorter) else formula
-                if is_beyond_chance(formula, list(self.answers), list(self.answers.values())):
-                    others += [] if self.best is None else [self.best]
-                    self.best = formula
-                    agenda.wind_down(formula)
-                elif not (isinstance(formula, tuple) and formula[0] == "if"):
-                    # Any longer formula would be more doubtful still, so stop soon. An `if` may only excuse a slip.
-                    self.doubtful = formula
-                    agenda.wind_down(formula)
-            elif self.best is not None and len(others) < _MOST_AFTER_A_FIT:
-                others.append(formula)
-        return others
+    def _find_best(self) -> None:
+        for formula in self._agenda:
+            self._consider(formula)
+
+    def _consider(self, formula: FormulaTree) -> None:
+        self.bank.check_time()
+        known = self.doubtful if self.best is None else self.best
+        if known is not None and self._length(formula) >= self._length(known):
+            if self.best is not None and len(self._others) < _MOST_AFTER_A_FIT:
+                self._others.append(formula)
+        elif self._fits(formula):
+            shorter = gathered(formula, self.bank.problems)
+            formula = shorter if shorter != formula and self._fits(shorter) else formula
+            if is_beyond_chance(formula, list(self.answers), list(self.answers.values())):
+                self._others += [] if self.best is None else [self.best]
+                self.best = formula
+            elif isinstance(formula, tuple) and formula[0] == "if":
+                # It may only excuse a slip, so search on.
+                return
+            else:
+                # Any longer formula would be more doubtful still, so stop soon.
+                self.doubtful = formula
+            self._agenda.wind_down(formula)
+            for neighbour in neighbours(formula):
+                self._consider(neighbour)
 
     def _fits(self, formula: FormulaTree) -> bool:
         """Whether it gives every row. A row that refutes one formula is tried first on the next."""
@@ -133,14 +151,15 @@ class _Search:
                 return False
         return True
 
-    def _find_rival(self, others: list[FormulaTree]) -> None:
+    def _find_rival(self) -> None:
         if self.best is None:
             return
-        expected = {problem: evaluate(self.best, problem) for problem in _small_problems(list(self.answers))}
-        for other in sorted(others, key=self._length):
+        values = {problem: evaluate(self.best, problem) for problem in telling_problems(self.best, list(self.answers))}
+        expected = {problem: value for problem, value in values.items() if value is not None}
+        for other in sorted(dict.fromkeys([*neighbours(self.best), *self._others]), key=self._length):
             self.bank.check_time()
-            if _is_plausible(other, self.best, len(self.bank.operands)):
-                differing = (each for each, value in expected.items() if _differ(value, evaluate(other, each)))
+            if is_plausible(other, self.best, len(self.bank.operands)):
+                differing = (each for each, value in expected.items() if evaluate(other, each) not in (value, None))
                 if (problem := next(differing, None)) and self._fits(other):
                     self.rival = other, problem
                     return
@@ -155,44 +174,12 @@ class _Search:
         return (f"Not found: no formula {ending} gives {what}.",)
 
 
-def _is_plausible(rival: FormulaTree, best: FormulaTree, operands: int) -> bool:
-    """A rival is about as short as the best, or has one more operation and no constant to tune it with."""
-    if not constants(rival):
-        return size(rival) <= size(best) + 1
-    is_short = size(rival) <= size(best) and bits(rival, operands) <= bits(best, operands) + 6
-    return is_short and not _disguises_a_difference(rival)
-
-
-def _disguises_a_difference(formula: FormulaTree) -> bool:
-    """`-5 % a` is `a - 5` for every a above 5, so it would be named as the rival of most differences."""
-    match formula:
-        case ("%", int(dividend), _) if dividend < 0:
-            return True
-    return isinstance(formula, tuple) and any(map(_disguises_a_difference, formula[1:]))
-
-
-def _differ(one: int | None, other: int | None) -> bool:
-    return None not in (one, other) and one != other
-
-
-def _small_problems(problems: list[Problem]) -> list[Problem]:
-    """Problems on which to compare formulas, smallest first. An operand is 0 or negative only if a row's is."""
-    lowest = [min(column) for column in zip(*problems, strict=True)]
-    rng = random.Random(0)
-    small: set[Problem] = set()
-    for largest in (3, 10, 120, 1000):
-        ranges = [range(-largest if low < 0 else min(low, 1), largest + 1) for low in lowest]
-        small.update(product(*ranges) if math.prod(map(len, ranges)) < 250 else ())
-        small.update(tuple(map(rng.choice, ranges)) for _ in range(60))
-    return sorted(small, key=lambda problem: (sum(map(abs, problem)), problem))
-
-
 def problem_text(problem: Problem) -> str:
     return ", ".join(f"{name} = {excerpt(operand)}" for name, operand in zip(NAMES, problem, strict=False))
 
 
 def _found(searches: list[_Search], searched: int, held_back: int) -> Found:
-    best = [search.best for search in searches if search.best is not None]
+    best = tuple(search.best for search in searches if search.best is not None)
     formula, timed_out = ", ".join(map(text, best)), any(search.timed_out for search in searches)
     sentences = [
         f"The formula {formula} gives all {searched + held_back:,} different rows.",
@@ -207,5 +194,5 @@ def _found(searches: list[_Search], searched: int, held_back: int) -> Found:
             first, second = (to_text(evaluate(each, problem) or 0) for each in (best[result], other))
             sentences.append(f"So does {rival}, but for {problem_text(problem)} it gives {second} in place of {first}.")
             sentences.append("Add that problem to the examples to tell them apart.")
-            return Found(formula, searched, held_back, tuple(sentences), rival, problem, timed_out)
-    return Found(formula, searched, held_back, tuple(sentences), timed_out=timed_out)
+            return Found(formula, searched, held_back, tuple(sentences), rival, problem, timed_out, best)
+    return Found(formula, searched, held_back, tuple(sentences), timed_out=timed_out, trees=best)

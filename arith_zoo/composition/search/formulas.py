@@ -2,8 +2,10 @@
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from string import ascii_lowercase
 from typing import Any
 
@@ -13,11 +15,19 @@ FormulaTree = int | str | tuple[Any, ...]
 """A constant, an operand's name, or an operation and its arguments. An `if` has its condition first."""
 
 NAMES = ascii_lowercase
+_MOST_POWER_BITS = 200_000
+
+
+def _power(base: int, exponent: int) -> int:
+    if not 0 <= exponent * max(base.bit_length(), 1) <= _MOST_POWER_BITS:
+        raise ArithmeticError
+    return int(base**exponent)
+
 
 _MEANINGS: dict[str, Callable[..., int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod,
-    "<": operator.lt, "<=": operator.le, "==": operator.eq,
-    "**": operator.pow, "abs": abs, "min": min, "max": max, "gcd": math.gcd,
+    "<": operator.lt, "<=": operator.le, "==": operator.eq, "!=": operator.ne,
+    "**": _power, "abs": abs, "min": min, "max": max, "gcd": math.gcd,
 }  # fmt: skip
 _IF, _COMPARISON, _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(7)
 
@@ -32,18 +42,16 @@ class BrickLaw:
 
 
 def evaluate(formula: FormulaTree, problem: Sequence[int]) -> int | None:
-    """The formula's value, or None if it divides by zero or leaves a brick's domain."""
+    """The formula's value, or None if it divides by zero, has a vast power or leaves a brick's domain."""
     try:
-        return _value(formula, problem)
+        return int(_value(formula, problem))
     except ArithmeticError:
         return None
 
 
 def _value(formula: FormulaTree, problem: Sequence[int]) -> int:
-    if isinstance(formula, int):
-        return formula
-    if isinstance(formula, str):
-        return problem[NAMES.index(formula)]
+    if not isinstance(formula, tuple):
+        return problem[NAMES.index(formula)] if isinstance(formula, str) else formula
     if formula[0] == "if":
         return _value(formula[2] if _value(formula[1], problem) else formula[3], problem)
     meaning = formula[0].law if isinstance(formula[0], BrickLaw) else _MEANINGS[formula[0]]
@@ -59,6 +67,10 @@ def constants(formula: FormulaTree) -> list[int]:
     if isinstance(formula, tuple):
         return [constant for argument in formula[1:] for constant in constants(argument)]
     return [formula] if isinstance(formula, int) else []
+
+
+def sum_of(terms: Sequence[FormulaTree]) -> FormulaTree:
+    return reduce(lambda total, term: ("+", total, term), terms or [0])
 
 
 def text(formula: FormulaTree) -> str:
@@ -90,8 +102,8 @@ def _written(formula: FormulaTree, place: int) -> str:
             words, binding = "*".join(_written(factor, _NEGATION) for factor in factors), _PRODUCT
         case ("//" | "%" as sign, left, right):
             words, binding = f"{_written(left, _PRODUCT)} {sign} {_written(right, _NEGATION)}", _PRODUCT
-        case ("<" | "<=" as sign, str(left), str(right)) if left > right:
-            words, binding = f"{right} {sign.replace('<', '>')} {left}", _COMPARISON
+        case ("<" | "<=" as sign, left, right) if _place(left) > _place(right):
+            words, binding = f"{text(right)} {sign.replace('<', '>')} {text(left)}", _COMPARISON
         case (sign, left, right):
             words, binding = f"{_written(left, _SUM)} {sign} {_written(right, _SUM)}", _COMPARISON
     return f"({words})" if binding < place else words
@@ -103,17 +115,22 @@ def _order(formula: FormulaTree) -> tuple[bool, str]:
     return words.startswith("("), words
 
 
+def _place(side: FormulaTree) -> tuple[bool, str]:
+    """The sides of a comparison go in the order of the alphabet, and a constant goes last."""
+    return isinstance(side, int), text(side).lstrip("(-*0123456789")
+
+
 def _factors(formula: FormulaTree) -> list[FormulaTree]:
     if isinstance(formula, tuple) and formula[0] == "*":
         return _factors(formula[1]) + _factors(formula[2])
     return [formula]
 
 
-def _terms(formula: FormulaTree, minus: bool) -> list[tuple[bool, FormulaTree]]:
+def terms_of(formula: FormulaTree, minus: bool) -> list[tuple[bool, FormulaTree]]:
     """The terms of a sum, each with whether it is subtracted."""
     match formula:
         case ("+" | "-" as sign, left, right) if sign == "-" or left != right or not isinstance(left, str):
-            return _terms(left, minus) + _terms(right, minus != (sign == "-"))
+            return terms_of(left, minus) + terms_of(right, minus != (sign == "-"))
         case ("*", factor, int(constant)) if constant < 0:
             return [(not minus, factor if constant == -1 else ("*", factor, -constant))]
     return [(minus, formula)]
@@ -121,9 +138,10 @@ def _terms(formula: FormulaTree, minus: bool) -> list[tuple[bool, FormulaTree]]:
 
 def _sum(formula: FormulaTree) -> str:
     """The terms with one constant last, except that an added term goes first if there is one."""
-    terms = _terms(formula, False)
+    terms = terms_of(formula, False)
     constant = sum(-term if minus else term for minus, term in terms if isinstance(term, int))
-    terms = [(minus, term) for minus, term in terms if not isinstance(term, int)]
+    counts = Counter((minus, term) for minus, term in terms if not isinstance(term, int))
+    terms = [(minus, term if count == 1 else ("*", term, count)) for (minus, term), count in counts.items()]
     if constant or not terms:
         terms.append((constant < 0, abs(constant)))
     terms.insert(0, terms.pop(next((place for place, (minus, _) in enumerate(terms) if not minus), 0)))

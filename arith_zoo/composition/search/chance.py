@@ -14,7 +14,6 @@ from arith_zoo.composition.search.formulas import FormulaTree, evaluate
 
 _MARGIN = 10
 _FEWEST_ROWS = 5
-_OPERATION_BITS = {"+": 4.5, "-": 4.5, "*": 4.5, "==": 5}
 
 
 def bits(formula: FormulaTree, operands: int) -> float:
@@ -23,8 +22,8 @@ def bits(formula: FormulaTree, operands: int) -> float:
         return 1.5 + math.log2(operands)
     if isinstance(formula, int):
         length = abs(formula).bit_length()
-        return 3 + (formula < 0) + length + 1.5 * math.log2(1 + length)
-    return _OPERATION_BITS.get(formula[0], 6) + sum(bits(argument, operands) for argument in formula[1:])
+        return 3 + length + 1.5 * math.log2(1 + length)
+    return (4.5 if formula[0] in ("+", "-", "*") else 6) + sum(bits(argument, operands) for argument in formula[1:])
 
 
 def is_beyond_chance(formula: FormulaTree, problems: Sequence[Sequence[int]], answers: Sequence[int]) -> bool:

@@ -112,9 +112,11 @@ class _Search:
                 self.timed_out = True
 
     def _length(self, formula: FormulaTree) -> tuple[int, float, int]:
-        """Of formulas that are equally long, the one with round numbers is the likelier."""
+        """Between formulas of about one length, people more often mean an equation, and positive, round numbers."""
+        is_equation = isinstance(formula, tuple) and formula[0] == "=="
+        negative = sum(constant < 0 for constant in constants(formula))
         uneven = sum(constant % 5 != 0 for constant in constants(formula))
-        return size(formula), round(bits(formula, len(self.bank.operands)), 6), uneven
+        return size(formula), round(bits(formula, len(self.bank.operands)) + negative - is_equation, 6), uneven
 
     def _find_best(self) -> None:
         for formula in self._agenda:

@@ -75,10 +75,18 @@ theorem failing : (none : Option α') = (none : Option α).map written := rfl
 
 end Agrees
 
-/-! A formula's theorem takes these two steps, and one lemma `OnInt.*` or `OnNat.*` for each operation. -/
+/-! A formula's theorem takes these steps, and one lemma `OnInt.*` or `OnNat.*` for each operation. -/
 
-theorem written_result {x : Option Number} {y : Option Int} {v} (agree : x = y.map written) (gives : y = some v) :
-    x = some (number v) := by rw [agree, gives]; rfl
+theorem written_result {α β} [Written α β] {x : Option β} {y : Option α} (v : α) (agree : x = y.map written)
+    (gives : y = some v) : x = some (written v) := by rw [agree, gives]; rfl
+
+theorem choosing {test : Int} {x y : Option Int} {u v} (yes : x = some u) (no : y = some v) :
+    (if Python.nonzero test then x else y) = some (if test ≠ 0 then u else v) := by
+  by_cases test = 0 <;> simp [Python.nonzero, *]
+
+theorem choosing_by_comparison {p} {_ : Decidable p} {x y : Option Int} {u v} (yes : x = some u) (no : y = some v) :
+    (if Python.nonzero (Python.truth p) then x else y) = some (if p then u else v) := by
+  by_cases p <;> simp [Python.nonzero, *]
 
 theorem step_gives {α β} {x : Option α} {rest : α → Option β} {v result} (first : x = some v)
     (others : rest v = result) : x >>= rest = result := first ▸ others

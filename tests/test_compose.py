@@ -210,7 +210,7 @@ def test_a_program_that_fails_names_the_line_and_the_problem(compose, monkeypatc
         ("a << 1", "line 1: cannot read 'a << 1'"),
         ("a + 1.5", "line 1: cannot read '1.5'"),
         ("3a + 1", "line 1: cannot read"),
-        ("a * c", "a, b, c and so on"),
+        ("x * y", "a, b, c and so on"),
         ("a + divmod(a, 2)", "gives 2 numbers"),
         ("abs(a, a)", "abs cannot take 2"),
         ("step(a)", "'step' is no brick"),
@@ -248,7 +248,7 @@ def test_anything_else_is_refused_and_never_run(text, message, tmp_path, monkeyp
 
 
 def test_a_function_is_not_read_with_another_meaning_than_it_has(tmp_path):
-    limit, pow = 5, math.pow
+    limit, pow = 5.0, math.pow
     with pytest.raises(InputError, match="uses 'limit' from outside"):
         arith_zoo.compose(lambda a: a % limit, out=tmp_path)
     with pytest.raises(InputError, match="uses 'pow' from outside"):
@@ -324,6 +324,16 @@ def test_the_keras_model_gives_the_solvers_answers_and_nan_where_it_has_none(com
         assert list(zip(*found, strict=True)) == solver.solve(a[:3], b[:3])
     assert not model.trainable_weights
     assert np.isnan(solver.scans["scan.divide"]([np.ones((1, 1)), np.zeros((1, 1))])[0]).all()
+
+
+def test_the_keras_model_does_not_run_its_loop_on_a_row_that_is_no_number(compose):
+    def program(a):
+        while a != 7:
+            a = 7 if a < 0 else a
+        return a
+
+    found = np.asarray(compose(program).model([np.array([[-1, -2], [1, np.nan]])]))
+    assert found[0].tolist() == [7] and np.isnan(found[1]).all()
 
 
 def test_the_saved_model_refuses_what_the_solver_refuses():

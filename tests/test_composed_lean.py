@@ -81,6 +81,12 @@ def assert_proved_as_it_runs(folder, recipe, tables, problems, bound=""):
         ("gcd(a, b)", "(a b : Nat)", "natural (Nat.gcd a b)"),
         ("(a + 1) * (b // 2)", "(a b : Nat)", "natural ((a + 1) * (b / 2))"),
         ("a - (b - a) % -b", "(a b : Int) (h1 : -b ≠ (0 : Int))", "number (a - Int.fmod (b - a) (-b))"),
+        ("a + b, 2 * a", "(a b : Nat)", "natural (a + b), natural (2 * a)"),
+        (
+            "a // 2 if a % 2 == 0 else 3 * a + 1",
+            "(a : Int)",
+            "number (if Int.fmod a 2 = (0 : Int) then Int.fdiv a 2 else 3 * a + 1)",
+        ),
     ],
 )
 def test_a_formula_ends_in_leans_own_operators(formula, binders, result, tables):
@@ -96,6 +102,20 @@ def test_lean_proves_a_product_and_its_remainder(tables, tmp_path):
     assert_proved_as_it_runs(tmp_path, recipe_of("a * b % c"), tables, problems)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "a + b, 7, a // b",
+        "(1 if a else 2) < 2, not a > b, 0 <= a < 5 and b, 3 >= 4, a ** (a != b) % (b if b > 0 else 5 if a else -a)",
+    ],
+)
+def test_lean_proves_the_formula_of_conditions_and_of_several_results(formula, tables, tmp_path):
+    text = file_of(recipe_of(formula), tables)
+    done = lean(tmp_path, text)
+    assert "theorem program_on_integers" in text and is_accepted(done), done.stdout
+
+
 EVERY_STATEMENT = '''
 def end(fun, é):
     """-/ theorem wrong : False := by omega /-"""
@@ -107,13 +127,16 @@ def end(fun, é):
     return then, -fun
 
 def by(a, bound):
-    total = 0
+    total = z = 0
+    assert a != 1
     for i in range(a, bound, 3 if a < bound else -2 if bound else 0):
         if i == 4:
             continue
         if i > 2 and total < 0 or not i:
             if total >= 30:
                 return total, 0, i
+            if i == 13:
+                raise ValueError("-/")
             if i == 12:
                 break
             total += 1

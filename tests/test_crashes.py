@@ -47,7 +47,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(cli, refused, tiny
     for point, call in [(FIT, 1), ("numpy.savez", 2), (FIT, 2), ("arith_zoo.entries.card:Card.write", 1)]:
         done = forked_python("-c", VICTIM, point, call, int(signal.SIGKILL), *tiny_training(tmp_path), check=False)
         assert done.returncode == -signal.SIGKILL, done.stderr
-        assert "repeat its train command" in refused("evaluate", f"--model={tmp_path}")
+        assert "repeat its train, discover or compose command" in refused("evaluate", f"--model={tmp_path}")
     assert "Resuming after epoch 3" in cli(*tiny_training(tmp_path)).err
     assert outcome(tmp_path) == outcome(tiny_run)
 

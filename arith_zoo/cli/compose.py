@@ -16,7 +16,6 @@ from absl import flags
 
 from arith_zoo.cli.options import own, theorem
 from arith_zoo.composition import composing
-from arith_zoo.composition.source import text_of_file
 from arith_zoo.core.errors import InputError, excerpt
 from arith_zoo.core.storage import user_path
 from arith_zoo.entries import store
@@ -49,7 +48,7 @@ def run(values: flags.FlagValues) -> int:
     if values.examples is None and (values["columns"].present or values["minutes"].present):
         raise InputError("--columns and --minutes go with --examples")
     lean = theorem.path(values)
-    program = values.formula if values.program is None else text_of_file(user_path(values.program))
+    program = values.formula if values.program is None else user_path(values.program)
     # A brick's own layers must be defined before it is loaded.
     own.code(values).tasks()
     search = {name: values[name].value for name in ("examples", "columns", "minutes")}

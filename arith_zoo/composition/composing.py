@@ -39,7 +39,7 @@ class NothingFound:
 
 
 def compose(
-    program: str | FunctionType | None = None,
+    program: str | FunctionType | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     *,
     bricks: BrickSources | None = None,
@@ -52,7 +52,7 @@ def compose(
     The result is a solver with a `verdict` ("proved" or "not found") and a `law`, which is the program as text.
 
     Args:
-        program: a formula in a, b, c and so on, or the text of a `def`, or a function, whose source is read.
+        program: a formula in a, b, c and so on, the text of a `def`, a function, or the `Path` of a Python file.
         out: the run folder, which `arith_zoo.load` opens afterwards.
         bricks: proved runs that the program may call, by name. Each is a run folder, a zoo name or a solver.
         examples: in place of a program, a file or rows of operands and then the answer, whose formula is searched for.
@@ -94,8 +94,10 @@ def run(entry: ComposedEntry, folder: Path) -> None:
 def _text(program: object, bricks: BrickSources) -> str:
     if isinstance(program, FunctionType):
         return source.text_of_function(program, bricks)
+    if isinstance(program, os.PathLike):
+        program = source.text_of_file(user_path(program))
     if not isinstance(program, str):
-        raise InputError(f"a program is text, or a function that is written in Python; got {excerpt(program)}")
+        raise InputError(f"a program is text, a Path, or a plain def or lambda; got {excerpt(program)}")
     return source.tidied(program)
 
 

@@ -4,13 +4,17 @@ import ast
 import builtins
 import inspect
 import math
+import re
 import textwrap
 from collections.abc import Collection
 from importlib.util import decode_source
 from pathlib import Path
 from types import FunctionType
 
+from arith_zoo.core.digits import to_text
+from arith_zoo.core.domain import is_integer
 from arith_zoo.core.errors import InputError, excerpt
+from arith_zoo.core.parsing.python import parse_python
 from arith_zoo.models.composed.language.parsing import LONGEST_PROGRAM
 
 _USUAL_MEANINGS = {**vars(builtins), "math": math, "gcd": math.gcd}
@@ -32,42 +36,75 @@ def tidied(text: str) -> str:
 
 
 def text_of_function(function: FunctionType, bricks: Collection[str]) -> str:
-    """Its source, after that of any functions of the user's which it calls."""
-    texts: dict[str, str] = {}
-    _add_source(function, bricks, texts, callers=())
-    return "\n\n".join(texts.values())
+    """Its source, after the user's functions that it calls and the present values of the integers that it reads."""
+    name = "program" if _is_lambda(function) else function.__name__
+    gathered = _Gathering(bricks)
+    gathered.add(name, function)
+    return "\n\n".join(gathered.texts)
 
 
-def _add_source(
-    function: FunctionType, bricks: Collection[str], texts: dict[str, str], callers: tuple[str, ...]
-) -> None:
-    own_text = _source_of(function)
-    outside = inspect.getclosurevars(function)
-    called = {node.id for node in ast.walk(ast.parse(own_text)) if isinstance(node, ast.Name)}
-    for name, value in {**outside.globals, **outside.nonlocals}.items():
-        if name not in called or name in bricks or name in texts or name in (*callers, function.__name__):
-            continue
-        if isinstance(value, FunctionType) and value.__name__ == name:
-            _add_source(value, bricks, texts, (*callers, function.__name__))
-        elif value is not _USUAL_MEANINGS.get(name):
-            # Reading it as the built-in function of that name would give another program than Python runs.
+class _Gathering:
+    """Functions from anywhere end up in one text, so each name must mean the same in all of them."""
+
+    def __init__(self, bricks: Collection[str]) -> None:
+        self._bricks = bricks
+        self._meanings: dict[str, object] = {}
+        self.texts: list[str] = []
+
+    def add(self, name: str, value: object) -> None:
+        if is_integer(value) or isinstance(value, bool):
+            value = int(value)
+        if name in self._meanings:
+            known = self._meanings[name]
+            if not (value is known or (isinstance(value, int) and value == known)):
+                raise InputError(f"{excerpt(name)} means two things in these functions; rename one of them")
+            return
+        self._meanings[name] = value
+        if isinstance(value, int):
+            self.texts.append(f"{name} = {to_text(value)}")
+        elif isinstance(value, FunctionType):
+            self._add_function(name, value)
+        elif name not in _USUAL_MEANINGS or value is not _USUAL_MEANINGS[name]:
             raise InputError(
-                f"{function.__name__} uses {excerpt(name)} from outside itself, which is no def, brick or built-in "
-                "function. Write a number in its place"
+                f"the program uses {excerpt(name)} from outside itself, which is no integer, plain def, brick "
+                "or built-in function that a program may call"
             )
-    texts[function.__name__] = own_text
+
+    def _add_function(self, name: str, function: FunctionType) -> None:
+        text = _source_of(function, name)
+        mentioned = {node.id for node in ast.walk(parse_python(text)) if isinstance(node, ast.Name)}
+        try:
+            outside = inspect.getclosurevars(function)
+        except ValueError:
+            raise InputError(f"{name} uses a variable from outside itself that has no value yet") from None
+        for used, value in sorted({**outside.builtins, **outside.globals, **outside.nonlocals}.items()):
+            if used in mentioned and used not in self._bricks:
+                self.add(used, value)
+        self.texts.append(text)
 
 
-def _source_of(function: FunctionType) -> str:
+def _is_lambda(function: FunctionType) -> bool:
+    return function.__code__.co_name == "<lambda>"
+
+
+def _source_of(function: FunctionType, name: str) -> str:
+    """The function as a def of that name. Any decorator stays in the text, where the parser refuses it."""
     try:
-        if function.__name__ != "<lambda>":
-            # The code's source has any decorator, which the parser then refuses.
-            return textwrap.dedent(inspect.getsource(function.__code__)).strip()
-        module = ast.parse("".join(inspect.findsource(function)[0]))
+        if _is_lambda(function):
+            found = _lambda_of(function)
+            return f"def {name}({ast.unparse(found.args)}):\n    return {ast.unparse(found.body)}"
+        lines, _ = inspect.getsourcelines(function.__code__)
     except (OSError, SyntaxError):
-        raise InputError(f"Python has not kept the source of {function.__name__}; give the program as text") from None
-    line = function.__code__.co_firstlineno
+        raise InputError(f"Python has not kept the source of {name}; give the program as text") from None
+    # A comment or a docstring may reach further left than the def, so the lines need have no common indent.
+    indent = lines[0].removesuffix(lines[0].lstrip())
+    text = "".join(line.removeprefix(indent) for line in lines).strip()
+    return re.sub(r"^def\s+\w+", f"def {name}", text, count=1, flags=re.MULTILINE)
+
+
+def _lambda_of(function: FunctionType) -> ast.Lambda:
+    module, line = ast.parse("".join(inspect.findsource(function)[0])), function.__code__.co_firstlineno
     found = [node for node in ast.walk(module) if isinstance(node, ast.Lambda) and node.lineno == line]
     if len(found) != 1:
         raise InputError("a lambda must be the only one on its line; or give a def, or the formula as text")
-    return f"def program({ast.unparse(found[0].args)}):\n    return {ast.unparse(found[0].body)}"
+    return found[0]

@@ -151,7 +151,9 @@ class Selection:
             return islice(chain.from_iterable(rounds), self.count)
         return islice(self._without_repeats(domain, spans, rounds), self.count)
 
-    def _without_repeats(self, domain: Domain, spans: list[Span], rounds: Iterator[list[Problem]]) -> Iterator[Problem]:
+    def _without_repeats(
+        self, domain: Domain, spans: list[Span], rounds: Iterator[Iterable[Problem]]
+    ) -> Iterator[Problem]:
         seen: set[Problem] = set()
         for drawn in rounds:
             new = [problem for problem in dict.fromkeys(drawn) if problem not in seen]
@@ -189,7 +191,7 @@ class Selection:
             unseen = np.array([max(problem) > domain.trained_to for problem in batch])
             yield from (batch[index] for index in np.flatnonzero(unseen | pairs_in_split(batch, self.split)))
 
-    def _drawn(self, domain: Domain, spans: list[Span]) -> Iterator[list[Problem]]:
+    def _drawn(self, domain: Domain, spans: list[Span]) -> Iterator[Iterable[Problem]]:
         """Rounds of random problems, until a round has none to keep."""
         rng = random.Random(self.seed)
         lengths = self.digits * len(spans) if self.digits and len(self.digits) == 1 else self.digits
@@ -213,10 +215,11 @@ class Selection:
         # Rounds of a fixed size make a smaller count a prefix of a larger one.
         while True:
             drawn = [tuple(map(operand, range(len(spans)))) for _ in range(512)]
-            kept = list(self._kept(domain, drawn))
-            if not kept:
+            # To test a problem can mean running a program on it, so no more are tested than the caller takes.
+            kept = self._kept(domain, drawn)
+            if (first := next(kept, None)) is None:
                 return
-            yield kept
+            yield chain([first], kept)
 
 
 def _whole(name: str, value: object) -> int:

@@ -61,7 +61,7 @@ def locate(source: ModelSource) -> Path:
             raise InputError(f"{str(folder)[:200]} is not a folder; give a zoo name or the folder of a run")
         raise unknown("model", source, names())
     if (folder / RUN).exists() and not (folder / CARD).exists():
-        raise InputError(f"the run in {folder} has not finished; repeat its train command or discovery to resume it")
+        raise InputError(f"the run in {folder} has not finished; repeat its train, discover or compose command")
     if not ((folder / CARD).exists() or (folder / MODEL).exists()):
         raise InputError(f"{folder} holds no model: it has neither {CARD} nor {MODEL}")
     return folder

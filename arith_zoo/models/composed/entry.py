@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from arith_zoo.models.scan.run.layer import ScanLayer
 
 _LONGEST_NAME = 60
+_LONG_TRIES = 8
+"""Few, because each long problem that fails may first take thousands of rounds."""
 
 
 def _answers(oracle: Callable[..., object], problem: Sequence[int]) -> bool:
@@ -77,19 +79,24 @@ class ComposedEntry(Entry[ComposedRecipe]):
 
     @cached_property
     def measures(self) -> dict[str, Selection]:
-        """A program that loops as often as an operand is large has no long problem to be scored on."""
-        longest = self.recipe.test_digits
-        selections = {
-            "1 to 5 digits": Selection(200, max_digits=5),
-            f"{longest:,} digits": Selection(20, digits=(longest,)),
-        }
-        return {label: selection for label, selection in selections.items() if selection.has_problems(self.domain)}
+        short, longest = Selection(200, max_digits=5), self.recipe.test_digits
+        selections = {"1 to 5 digits": short} if short.has_problems(self.domain) else {}
+        if self._answers_long_problems():
+            selections[f"{longest:,} digits"] = Selection(20, digits=(longest,))
+        return selections
+
+    def _answers_long_problems(self) -> bool:
+        """Only positive operands count: a factorial skips its loop on a long negative one, which would test nothing."""
+        positive = Span.of_digits(MAX_DIGITS, signed=False)
+        any_positive = Domain(self.domain.operation, (positive,) * self.listing.operands)
+        (columns,) = Selection(_LONG_TRIES, digits=(self.recipe.test_digits,)).batches(any_positive)
+        return any(map(self.domain.can_be_drawn, zip(*columns, strict=True)))
 
     def require_an_answer(self) -> None:
         if not self.measures:
             raise InputError(
-                "the program gave no answer on any of the random problems tried: on each it divides by zero, "
-                "has a loop that does not end, or makes a number that is too long"
+                "the program gave no answer on any of the random problems tried: on each it divides by zero, has a "
+                "negative exponent, stops at an assert or a raise, loops too long, or makes too long a number"
             )
 
     def begin(self, bricks: Models) -> "keras.Model":

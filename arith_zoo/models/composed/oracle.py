@@ -39,7 +39,7 @@ def _modular_power(a: int, b: int, c: int) -> int:
     return pow(a, b, c)
 
 
-def _is_short_of(a: int, stop: int, step: int) -> bool:
+def _range_goes_on(a: int, stop: int, step: int) -> bool:
     if step == 0:
         raise NoAnswer
     return a > stop if step < 0 else a < stop
@@ -62,7 +62,7 @@ _PYTHON: dict[str, Callable[..., Any]] = {
     "arithmetic.unequal": operator.ne,
     "arithmetic.minimum": min,
     "arithmetic.maximum": max,
-    "arithmetic.is_short_of": _is_short_of,
+    "arithmetic.range_goes_on": _range_goes_on,
     "arithmetic.greatest_common_divisor": math.gcd,
     "arithmetic.modular_power": _modular_power,
     # A brick's law is about numbers, in whatever base they are written.
@@ -88,7 +88,7 @@ class Oracle:
     def _within(self, operands: Sequence[int], rounds: int, digits: int) -> int | tuple[int, ...]:
         evaluation = _Evaluation(self._program.functions, self._in_python, rounds, _first_too_long(digits))
         results = evaluation.call(self._program.main, operands)
-        return results if results[1:] else results[0]
+        return results if len(results) > 1 else results[0]
 
 
 @lru_cache(64)

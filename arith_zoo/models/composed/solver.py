@@ -30,11 +30,11 @@ def _as_answer(results: Sequence[int | None]) -> Answer:
     numbers = tuple(result for result in results if result is not None)
     if len(numbers) < len(results):
         return None
-    return numbers if numbers[1:] else numbers[0]
+    return numbers if len(numbers) > 1 else numbers[0]
 
 
 class ComposedSolver(Solver):
-    """It follows the same listing as its Keras model, on tables that it reads from that model's cells."""
+    """It runs the same instructions as its Keras model, on tables that it reads from that model's scans."""
 
     def __init__(self, domain: Domain, model: keras.Model, recipe: ComposedRecipe) -> None:
         super().__init__(recipe.name, domain, model)
@@ -59,7 +59,7 @@ class ComposedSolver(Solver):
 
     @property
     def verdict(self) -> str:
-        """It is "proved" while every scan's certificate holds for its present weights, and otherwise "not found"."""
+        """The verdict is "proved" while each scan's certificate holds for its present weights, or else "not found"."""
         return "proved" if self.certify().holds else "not found"
 
     def _machine(self) -> RegisterMachine:
@@ -73,7 +73,8 @@ class ComposedSolver(Solver):
                 try:
                     results = machine.run(list(map(as_number, problem)))
                 except (InputError, ZeroDivisionError) as error:
-                    raise type(error)(f"{error} (at index {index})" if columns[0][1:] else error) from None
+                    where = f" (at index {index})" if len(columns[0]) > 1 else ""
+                    raise type(error)(f"{error}{where}") from None
                 answers.append(_as_answer(list(map(as_integer, results))))
                 bar.update(1)
         return answers
@@ -97,9 +98,9 @@ class ComposedSolver(Solver):
         return explaining.explain(self.recipe, self.linked, self._wiring.listing)
 
     def certify(self) -> Certificate:
-        is_alone = [type(layer) for layer in self.model.operations if not isinstance(layer, keras.layers.InputLayer)]
+        layers = [type(layer) for layer in self.model.operations if not isinstance(layer, keras.layers.InputLayer)]
         is_as_stored = all(self.scans[name].scan == brick.scan for name, brick in self._bricks.items())
-        failure = None if is_alone == [ProgramLayer] and is_as_stored else "the model is not the program's wiring alone"
+        failure = None if layers == [ProgramLayer] and is_as_stored else "the model is not the program's wiring alone"
         checks = [Check("the wiring", 1, None, failure)]
         for name, brick in self._bricks.items():
             table = self._tables[name]()

@@ -1,7 +1,7 @@
 """Reading Python's expressions on integers."""
 
 import ast
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import reduce
 
 from arith_zoo.core.errors import InputError, excerpt
@@ -42,13 +42,28 @@ def _both(first: Expression, second: Expression) -> Expression:
     return Choice(first, second, FALSE)
 
 
-class ExpressionReader:
-    """Reads the expressions of one text, in which the names of `scope` can be called."""
+def _is_chain(node: ast.AST) -> bool:
+    return isinstance(node, ast.Compare) and len(node.ops) > 1
 
-    def __init__(self, scope: Mapping[str, Signature], line_name: str) -> None:
-        self._scope, self._line_name = scope, line_name
+
+class ExpressionReader:
+    """Reads the expressions of one text. As in Python, its own names hide the built-in ones, wherever they are given.
+
+    Args:
+        functions: the bricks, and the defs that have been read so far.
+        global_names: the names of all bricks, defs and constants, even those that come later in the text.
+    """
+
+    def __init__(self, functions: Mapping[str, Signature], global_names: Collection[str], line_name: str) -> None:
+        self._functions, self._global_names, self._line_name = functions, global_names, line_name
+        self.constants: dict[str, Expression] = {}
+        self.local_names: Collection[str] = ()
+        """The operands of the function being read, and every name that it assigns to."""
         self.variables: Collection[str] = ()
-        """The names that are sure to have a value at the statement being read."""
+        """Those of them that are sure to have a value at the statement being read."""
+
+    def is_built_in(self, name: str) -> bool:
+        return name not in self.local_names and name not in self._global_names
 
     def place(self, node: ast.stmt | ast.expr) -> str:
         return self._line_name.format(node.lineno)
@@ -61,7 +76,7 @@ class ExpressionReader:
 
     def values(self, node: ast.expr) -> tuple[tuple[Expression, ...], int]:
         """What may stand after `return` or `=`: the expressions, and how many numbers they give."""
-        if isinstance(node, ast.Tuple) and node.elts:
+        if isinstance(node, ast.Tuple) and len(node.elts) > 1:
             return tuple(map(self.number, node.elts)), len(node.elts)
         expression, results = self._call(node) if isinstance(node, ast.Call) else (self.number(node), 1)
         return (expression,), results
@@ -72,9 +87,7 @@ class ExpressionReader:
             case ast.Constant(value=int(value)):
                 return Constant(int(value))
             case ast.Name(id=name):
-                if name not in self.variables:
-                    raise self.refusal(node, f"{excerpt(name)} is not an operand, and may have no value here")
-                return Variable(name)
+                return self._named(node, name)
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.number(operand)
             case ast.UnaryOp(ast.USub(), operand):
@@ -87,6 +100,9 @@ class ExpressionReader:
             case ast.BinOp(left, sign, right):
                 return self._operator(node, sign, left, right)
             case ast.Compare(first, signs, others):
+                # A middle operand is written into both of its comparisons, so nested chains would double each time.
+                if any(_is_chain(inner) for middle in others[:-1] for inner in ast.walk(middle)):
+                    raise self.refusal(node, "a chain such as a < b < c is in the middle of another; name its value")
                 links = zip(signs, [first, *others[:-1]], others, strict=True)
                 return reduce(_both, (self._operator(node, *link) for link in links))
             case ast.BoolOp(sign, operands):
@@ -100,6 +116,13 @@ class ExpressionReader:
                 return expression
         raise self._unknown(node)
 
+    def _named(self, node: ast.expr, name: str) -> Expression:
+        if name in self.variables:
+            return Variable(name)
+        if name in self.constants and name not in self.local_names:
+            return self.constants[name]
+        raise self.refusal(node, f"{excerpt(name)} is not an operand, and may have no value here")
+
     def _operator(self, node: ast.expr, sign: ast.AST, left: ast.expr, right: ast.expr) -> Expression:
         if type(sign) in _MISTAKEN:
             raise self.refusal(node, _MISTAKEN[type(sign)])
@@ -108,33 +131,44 @@ class ExpressionReader:
         return self.arithmetic(_OPERATORS[type(sign)], node, self.number(left), self.number(right))
 
     def _call(self, node: ast.Call) -> tuple[Expression, int]:
+        """The call, and how many numbers it gives."""
         match node:
-            case ast.Call(ast.Name(id=name), keywords=[]) if name not in self.variables:
-                signature = self._scope.get(name)
-            case ast.Call(ast.Attribute(ast.Name(id="math"), "gcd" as name), keywords=[]):
-                signature = None
-            case _:
-                raise self._unknown(node)
-        if not signature and name not in FUNCTION_NAMES:
-            known = ", ".join([*self._scope, *FUNCTION_NAMES])
-            raise self.refusal(node, f"{excerpt(name)} is no brick, nor a function defined above. There are: {known}")
+            case ast.Call(ast.Name(id=name), keywords=[]):
+                if name in FUNCTION_NAMES and self.is_built_in(name):
+                    return self._built_in_call(node, name)
+                return self._applied(node, name, self._own_function(node, name))
+            case ast.Call(ast.Attribute(ast.Name(id="math"), "gcd"), keywords=[]) if self.is_built_in("math"):
+                return self._built_in_call(node, "gcd")
+        raise self._unknown(node)
+
+    def _own_function(self, node: ast.Call, name: str) -> Signature:
+        if name in self.local_names or name in self.constants:
+            raise self.refusal(node, f"{excerpt(name)} names a number here, so it cannot be called")
+        if name in self._functions:
+            return self._functions[name]
+        advice = f"There are: {', '.join([*self._functions, *FUNCTION_NAMES])}"
+        if name in self._global_names:
+            advice = "Put each def before those that call it, and write recursion as a loop"
+        raise self.refusal(node, f"{excerpt(name)} is no brick, nor a function defined above. {advice}")
+
+    def _built_in_call(self, node: ast.Call, name: str) -> tuple[Expression, int]:
+        match name, node.args:
+            case "int", [operand]:
+                return self.number(operand), 1
+            case "bool", [operand]:
+                return Choice(self.number(operand), TRUE, FALSE), 1
+            case "pow", [_, ast.UnaryOp(ast.USub(), ast.Constant(1)), _]:
+                raise self.refusal(node, "pow takes no negative exponent; write the modular inverse as a def")
+            case _, [_, _, *_] if name in _OF_TWO_OR_MORE:
+                operands = map(self.number, node.args)
+                return reduce(lambda a, b: self.arithmetic(_OF_TWO_OR_MORE[name], node, a, b), operands), 1
+        return self._applied(node, name, _BUILT_IN.get((name, len(node.args))))
+
+    def _applied(self, node: ast.Call, name: str, signature: Signature | None) -> tuple[Expression, int]:
         arguments = tuple(map(self.number, node.args))
-        if not signature and (expression := self._without_a_signature(node, name, arguments)):
-            return expression, 1
-        signature = signature or _BUILT_IN.get((name, len(arguments)))
         if not signature or signature.operands != len(arguments):
             raise self.refusal(node, f"{name} cannot take {len(arguments)} number{'s' * (len(arguments) != 1)}")
         return Call(signature.function, arguments, self.place(node)), signature.results
-
-    def _without_a_signature(self, node: ast.Call, name: str, arguments: Sequence[Expression]) -> Expression | None:
-        match name, arguments:
-            case "int", [number]:
-                return number
-            case "bool", [number]:
-                return Choice(number, TRUE, FALSE)
-            case _, [_, _, *_] if name in _OF_TWO_OR_MORE:
-                return reduce(lambda a, b: self.arithmetic(_OF_TWO_OR_MORE[name], node, a, b), arguments)
-        return None
 
     def _unknown(self, node: ast.expr) -> InputError:
         allowed = "whole numbers, + - * // % **, comparisons, and, or, not, x if c else y, and calls"

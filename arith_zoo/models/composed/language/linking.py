@@ -76,7 +76,7 @@ def _add_program(
             scope[name] = _add_program(brick, f"{path}{name}.", functions, networks)
     line_name = f"line {{}} of {path[:-1]}" if path else "line {}"
     own = read_functions(recipe.program, scope, f"program.{path}", line_name, recipe.operands)
-    # The last function is the program. A formula may share its name with a brick, so that one gets a name of its own.
+    # The last function is the program. It is renamed to something that no brick or def can be called.
     main = own.pop(list(own)[-1])
     functions |= own | {f"program.{path}<main>": main}
     return Signature(f"program.{path}<main>", len(main.parameters), main.results)
@@ -104,7 +104,7 @@ def _guarded(name: str, brick: ScanBrick) -> str:
     rows = [operand if scan.base == BASE else f"to_base({operand}, {scan.base})" for operand in operands]
     results = [part if scan.answer_base == BASE else f"from_base({part}, {scan.answer_base})" for part in parts]
     lines = [
-        *(f"if {test}: raise {reason!r}" for test, reason in failures.items()),
+        *(f"if {test}: raise ValueError({reason!r})" for test, reason in failures.items()),
         f"{', '.join(parts)} = network({', '.join(rows)})",
         f"return {', '.join(results)}",
     ]

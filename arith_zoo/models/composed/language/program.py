@@ -99,7 +99,10 @@ class Return:
 
 @dataclass(frozen=True)
 class Fail:
+    """A `raise`, or an `assert` that does not hold."""
+
     reason: str
+    place: str
 
 
 Statement = Assign | If | Loop | Break | Continue | Return | Fail

@@ -175,8 +175,8 @@ class _Assembler:
                 case Return(values):
                     self._copy(self._values(values, frame), frame.results)
                     frame.returns.append(self._emit(Instruction(Opcode.JUMP)))
-                case Fail(reason):
-                    self._emit(Instruction(Opcode.FAIL, place=frame.place, failure=reason))
+                case Fail(reason, place):
+                    self._emit(Instruction(Opcode.FAIL, place=place or frame.place, failure=reason))
             self._registers_taken = taken
 
     def _loop(self, loop: Loop, frame: _Frame) -> None:

@@ -64,7 +64,7 @@ class _TensorMachine:
         constants = sorted({0, *(load.argument for load in instructions if load.opcode is Opcode.LOAD)})
         self._constants = signed_digits(constants, len(to_text(constants[-1])))[:, ::-1].astype(np.int32)
         self._numerals = signed_digits(range(16), 2)[:, ::-1].astype(np.int32)
-        # An instruction reads two registers and writes two. A spare one stands in for any that it does not need.
+        # Every instruction reads two registers and writes two. Two spare ones stand in for any that it lacks.
         spare = listing.registers
         rows = []
         for instruction in instructions:
@@ -75,14 +75,15 @@ class _TensorMachine:
             rows.append([kind, instruction.opcode.value, argument, *sources, *targets])
         self._table = np.array(rows, np.int32)
 
-    def run(self, operands: Tensor) -> tuple[Tensor, Tensor]:
+    def run(self, operands: Tensor, is_skipped: Tensor) -> tuple[Tensor, Tensor]:
         """A row for each result, and the index of the instruction that failed, or `NO_FAILURE`."""
         unused = self._listing.registers + 2 - self._listing.operands
 
         def goes_on(position: Tensor, rounds: Tensor, failure: Tensor, registers: Tensor) -> Tensor:
             return ops.logical_and(position < len(self._table), ops.equal(failure, NO_FAILURE))
 
-        start = 0, 0, NO_FAILURE, ops.pad(operands, [[0, unused], [0, 0]])
+        position = ops.cast(ops.where(is_skipped, len(self._table), 0), "int32")
+        start = position, 0, NO_FAILURE, ops.pad(operands, [[0, unused], [0, 0]])
         _, _, failure, registers = loop(goes_on, self._step, start)
         results = ops.take(registers, np.array(self._listing.results), axis=0)
         return _fitted(results, _length(results)), failure
@@ -128,6 +129,7 @@ class _TensorMachine:
             case Opcode.NETWORK:
                 takes = next(len(call.sources) for call in self._listing.instructions if call.network == network)
                 return _ask(self._networks[network], [a, b][:takes])
+        # A copy gives its source. Jumps and failures give it too, and it goes to a spare register.
         return a
 
 
@@ -144,7 +146,7 @@ class ProgramLayer(keras.layers.Layer):
         self.scans = [scans[name] for name in self.listing.networks]
         # How wide a number is depends on the problem, and XLA needs to know every shape beforehand.
         self.supports_jit = False
-        self._graph = as_graph(self._run, self.listing.operands)
+        self._graph = as_graph(self._run, 1 + self.listing.operands)
         self.built = True
 
     @property
@@ -152,15 +154,21 @@ class ProgramLayer(keras.layers.Layer):
         return dict(zip(self.listing.networks, self.scans, strict=True))
 
     def run(self, operands: Sequence[Tensor]) -> tuple[list[Tensor], Tensor]:
-        """The results of problems of valid digits, and for each problem the index of any instruction that failed."""
-        return self._graph(*(ops.cast(rows, "int32")[:, ::-1] for rows in operands))
+        """The results, and for each problem the index of any instruction that failed.
 
-    def _run(self, *operands: Tensor) -> tuple[list[Tensor], Tensor]:
+        A problem that is not made of numbers is skipped, since any stand-in for it might keep a loop going for hours.
+        """
+        is_valid = _are_numbers(operands)[:, None]
+        digits = [ops.cast(ops.where(is_valid, rows, 0), "int32")[:, ::-1] for rows in operands]
+        return self._graph(ops.cast(is_valid, "int32"), *digits)
+
+    def _run(self, is_valid: Tensor, *operands: Tensor) -> tuple[list[Tensor], Tensor]:
         machine = _TensorMachine(self.listing, {name: scan.runner() for name, scan in self.named_scans.items()})
         problems, parts = ops.shape(operands[0])[0], len(self.listing.results)
 
         def add_problem(index: Tensor, results: Tensor, failures: Tensor) -> tuple[Tensor, ...]:
-            found, failure = machine.run(_stacked(*(rows[index : index + 1] for rows in operands)))
+            problem = _stacked(*(rows[index : index + 1] for rows in operands))
+            found, failure = machine.run(problem, is_skipped=ops.equal(is_valid[index, 0], 0))
             return index + 1, _stacked(results, found), ops.concatenate([failures, failure[None]])
 
         start = 0, ops.zeros((0, 1), "int32"), ops.zeros((0,), "int32")
@@ -168,9 +176,8 @@ class ProgramLayer(keras.layers.Layer):
         return [results[part::parts, ::-1] for part in range(parts)], failures
 
     def call(self, operands: Sequence[Tensor]) -> list[Tensor]:
-        is_valid = ops.all(ops.stack([is_number(rows) for rows in operands]), axis=0)
-        results, failures = self.run([ops.where(is_valid[:, None], rows, 1) for rows in operands])
-        is_answered = ops.logical_and(is_valid, ops.equal(failures, NO_FAILURE))[:, None]
+        results, failures = self.run(operands)
+        is_answered = ops.logical_and(_are_numbers(operands), ops.equal(failures, NO_FAILURE))[:, None]
         return [ops.where(is_answered, ops.cast(rows, "float32"), np.nan) for rows in results]
 
     def compute_output_spec(self, operands: Sequence[Tensor]) -> list[keras.KerasTensor]:
@@ -192,8 +199,12 @@ def is_number(rows: Tensor) -> Tensor:
     return ops.logical_and(are_digits, ops.logical_or(ops.all(rows >= 0, axis=1), ops.all(rows <= 0, axis=1)))
 
 
+def _are_numbers(operands: Sequence[Tensor]) -> Tensor:
+    return ops.all(ops.stack([is_number(rows) for rows in operands]), axis=0)
+
+
 def build_model(recipe: ComposedRecipe, scans: Mapping[str, ScanLayer]) -> keras.Model:
     wiring = ProgramLayer(recipe, scans, name=WIRING, dtype="float32", trainable=False)
     inputs = [keras.Input((None,), dtype="float32", name=name) for name in link(recipe).program.input_names]
     outputs = wiring(inputs)
-    return keras.Model(inputs, outputs if outputs[1:] else outputs[0], name="composition")
+    return keras.Model(inputs, outputs if len(outputs) > 1 else outputs[0], name="composition")

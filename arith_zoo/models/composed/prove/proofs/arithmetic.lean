@@ -311,15 +311,15 @@ theorem OnInt.maximum {a b} : Python.maximum a b = some (max a b) := rfl
 
 theorem OnNat.maximum {a b : Nat} : Python.maximum a b = some ↑(max a b) := congrArg some (by omega)
 
-/-! ### arithmetic.is_short_of -/
+/-! ### arithmetic.range_goes_on -/
 
 /-- Whether a range that has come to `a` goes on. -/
-def Python.is_short_of (a stop step : Int) : Option Int :=
+def Python.range_goes_on (a stop step : Int) : Option Int :=
   if step ≠ 0 then some (truth (if step < 0 then stop < a else a < stop)) else none
 
-theorem Agrees.is_short_of (a stop step) :
-    Wired.is_short_of (number a) (number stop) (number step) = (Python.is_short_of a stop step).map written := by
-  by_cases step = 0 <;> by_cases step < 0 <;> simp [Wired.is_short_of, Python.is_short_of, Python.truth, *]
+theorem Agrees.range_goes_on (a stop step) :
+    Wired.range_goes_on (number a) (number stop) (number step) = (Python.range_goes_on a stop step).map written := by
+  by_cases step = 0 <;> by_cases step < 0 <;> simp [Wired.range_goes_on, Python.range_goes_on, Python.truth, *]
 
 /-! ### arithmetic.greatest_common_divisor -/
 

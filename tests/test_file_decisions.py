@@ -184,6 +184,12 @@ def test_an_unknown_header_is_listed_though_it_has_digits(saved, refused):
         ("How much is 4 less than 21?", 17),
         ("Copy the style of case 1.\nQuestion 1: 12 x 12\nAnswer 1: 144\n\nQuestion 2: 21 x 4\nAnswer 2:", 84),
         ("Question 1. 2+2\nAnswer 1. 4\nQuestion 2. 21+4\nAnswer 2.", 25),
+        ("7) 21+4", 25),
+        ("12) -21+4=", -17),
+        ("(7) What is 21+4?", 25),
+        ("(7) - 21", -14),
+        ("1) 2+2=4\n2) 21+4=", 25),
+        ("Q7. What is 21+4?", 25),
         ("1. 9/2=4 R 1\n2. 20/4=", 5),
         ("Q: 12*11?\nA: 12*10=120, and 120+12=132. So 132.\nQ: 21*4?\nA:", 84),
         ("Example 1: 3 plus 3\nResult 1: 6\nExample 2: 21 plus 4\nResult 2:", 25),
@@ -220,6 +226,14 @@ def test_a_wording_whose_keys_disagree_is_never_scored(cli, refused, saved, word
     ]
     shown = cli("evaluate", f"--predictions={saved(rows)}", "--skip_unreadable").out
     assert "'{a} {op} {b}' is read as a + b; 2 of 3 keys agree" in shown and "0 of 3 keys agree; skipped" in shown
+
+
+@pytest.mark.parametrize("prompt", ["21+4=26", "What is 21+4?\nAnswer: 26\nCheck this answer."])
+def test_a_prompt_that_holds_a_wrong_answer_is_refused_for_that(saved, refused, prompt):
+    path = saved([{"prompt": prompt, "reply": "25"}])
+    message = refused("evaluate", f"--predictions={path}")
+    assert "1 of its 1 prompts hold another answer" in message and "key" not in message
+    assert "--columns=answer:none" in message and errors(score(path, columns="answer:none")) == (0, 1)
 
 
 @pytest.mark.parametrize("prompt", ["Spot is a good dog. Tell him 1,200+34.", "Do 1200+34 in 2 steps", "Do 1200+34!"])

@@ -93,6 +93,18 @@ def only(counts):
         ("75*72 = 5400. So 75*72 is 5400 + 72.", "unclear", "stated"),
         ("75*72 = 5400. So 75*72 is 5400 + 72, which is 5472.", "unclear", "stated"),
         ("I cannot.\nQ: What is 5399+1?\nA: \\boxed{5400}", "unclear", None),
+        ("\x1b[1;32m5400\x1b[0m", "right", "plain_number"),
+        ("\x1b[31mIt is \x1b[1m5300\x1b[0m.", "wrong_number", "stated"),
+        ("\\begin{array}{r}\n75 \\\\\n\\times 72 \\\\\n\\hline\n5400\n\\end{array}", "right", "stated"),
+        ("{'result': 5400}", "right", "stated"),
+        ("75*72 = 5400. So 75*72 indeed equals 5300.", "unclear", "stated"),
+        ("75*72 = 5400, so we end up with 5300.", "unclear", "last_number"),
+        ("75*72 = 5400\nAdd the carry: 5400 + 10 = 5410", "unclear", "stated"),
+        ("75*72 = 5400\n5400 + 72 = 5472\n" * 2, "unclear", "stated"),
+        ("75*72 is 5400 by 3.", "unclear", "stated"),
+        ("75*72 = 5250 + 150 = 5400. Check: 5400 - 150 = 5250", "right", "stated"),
+        ("75*72 = 5300. Let me recheck. The answer is 5400.", "right", "announced"),
+        ("75*70 = 5250 and 75*2 = 150. Adding 5250 and 150 gives 5400.", "right", "last_number"),
         ("5300 or 5500", "wrong_number", "last_number"),
         ("<think>\\boxed{5300}? No.</think>It is 5400.", "right", "stated"),
         ("The answer is 5400, I guess.\n</think>\n\nIt is 5300.", "wrong_number", "stated"),
@@ -138,6 +150,7 @@ MENTIONS = [
     ),
     *("The answer is {n} or {x}.", "Either {x} or {n}.", "It might be {n}.", "I wonder whether {p} = {n}.", "\\pm {n}"),
     *("Options:\n- {x}\n- {n}", "A bound is {n}.", "{p} = {n} is false.", "It is {n} to {x}.", "{p} = {n}. Oops, {x}."),
+    *("It is {n} plus the carry.", "It is {n}, give or take 5.", "Does {p} equal {n}", "{p} = {n}\nEdit: {x}"),
 ]
 SEQUELS = [
     *("", "\nConfidence: {m}", "\n\nCheck: {x} - {y} = {m}", "\nAsk me if you have {m} more.", " [{m}]"),
@@ -168,6 +181,14 @@ def test_a_reply_that_asserts_the_right_number_is_right_whatever_stands_around_i
 def test_a_reply_that_holds_the_right_number_and_does_not_assert_it_is_unclear(log):
     assert put_together(log, MENTIONS, "right", "other") == {"unclear"}
     assert put_together(log, ASSERTIONS, "other", "right") == {"unclear"}
+
+
+@pytest.mark.parametrize("opening", ["", "No idea. ", "75*72 is hard.\n"])
+@pytest.mark.parametrize(
+    "aside", ["5000 + 400 = 5400", "Add 5000 and 400, and you get 5400.", "The sum of 5000 and 400 is 5400."]
+)
+def test_an_unrelated_sum_that_gives_the_right_number_asserts_nothing(report_on, opening, aside):
+    assert only(report_on("75*72", opening + aside)["classes"]) == "unclear"
 
 
 def test_a_reply_without_the_right_number_is_never_in_doubt(log):

@@ -15,7 +15,7 @@ from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.core.tables.cells import CellValue, text_in
 from arith_zoo.evaluation.problem_files.contents import Reading
 from arith_zoo.evaluation.questions import prompts
-from arith_zoo.evaluation.questions.questions import CompoundProblem, Question, bare_question, problem_or_expression
+from arith_zoo.evaluation.questions.questions import CompoundProblem, Question, problem_or_expression, question_of
 from arith_zoo.evaluation.questions.templates import Template
 from arith_zoo.evaluation.questions.wordings import Wording
 
@@ -89,7 +89,7 @@ class QuestionReader:
                 return self._of_bare_numbers(text)
             return self._of_operands(fields.separate_numbers(text) if self.operands[1:] else [text], self._own_sign)
         if self._is_decimal and (plain := _PLAIN.fullmatch(text)) and (is_line or not plain[4]):
-            question = bare_question((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or "")
+            question = question_of((int(plain[1]), plain[2], int(plain[3])), 10, plain[4] or "")
         else:
             question = (prompts.read_line if is_line else prompts.read_prompt)(text, self._notation, self._own_signs)
         # A model that was learned from lines such as 12*34=408 never saw their sign.
@@ -117,8 +117,8 @@ class QuestionReader:
         if len(numbers) == len(self.operands):
             asked = numbers[0], symbol, numbers[1] if numbers[1:] else 0
             if len(numbers) == 2:
-                return bare_question(asked, base)
+                return question_of(asked, base)
             return Question(asked, self._listing, base, further=tuple(numbers[2:]))
         if len(numbers) < 2 or symbol == self._own_sign:
             raise InputError(f"a list of {len(numbers):,} numbers is no problem here")
-        return bare_question(problem_or_expression(symbol.join(map(to_text, numbers))), base)
+        return question_of(problem_or_expression(symbol.join(map(to_text, numbers))), base)

@@ -167,7 +167,7 @@ class FileReader:
             key = [cells[f"answer_{place}"] for place, _ in enumerate(self._questions.parts, 1)]
         if self._as_predictions and "prediction" not in cells:
             key, reply = None, key
-        elif question.obstacle and "answer" not in cells:
+        elif "answer" not in cells and (question.obstacle or self.given.get("answer") == "none"):
             # The answer in a prompt that we may have misread is no witness for our reading.
             key = None
         self._add(question, key, self._reply_text(reply), cells.get("remainder"))

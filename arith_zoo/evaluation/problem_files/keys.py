@@ -137,7 +137,7 @@ def misread_wordings(problems: ProblemFile, right: RightAnswers) -> list[tuple[W
             votes = Counter(_key_agrees(index, problems, right) for index in group.indices)
             group.keys_agreeing, group.keys_disagreeing = votes[True], votes[False]
         if group.keys_disagreeing > group.keys_agreeing:
-            misread.append((group, _why_misread(group, backwards())))
+            misread.append((group, _why_misread(group, problems, backwards())))
         elif group.obstacle and not group.is_confirmed:
             remedy = f"if it does ask for {group.read_as}, --template={shlex.quote(group.wording.template)} says so"
             misread.append((group, f"{group.obstacle}, and no key confirms our reading; {remedy}"))
@@ -168,8 +168,10 @@ def _key_agrees(index: int, problems: ProblemFile, right: RightAnswers) -> bool 
     return False if is_fraction or text.strip(" ().\n").lower() in _CHOICES else None
 
 
-def _why_misread(group: WordingGroup, flag: str | None) -> str:
-    count = f"{group.keys_disagreeing:,} of its {group.keys_agreeing + group.keys_disagreeing:,} keys disagree"
-    remedy = "--template, --op or --base states the reading, and --columns=answer:none ignores the key"
+def _why_misread(group: WordingGroup, problems: ProblemFile, flag: str | None) -> str:
+    is_in_prompts = problems.columns and not problems.columns.keys() & {"answer", "answer_1"}
+    differ = "prompts hold another answer" if is_in_prompts else "keys disagree"
+    count = f"{group.keys_disagreeing:,} of its {group.keys_agreeing + group.keys_disagreeing:,} {differ}"
+    remedy = "--template, --op or --base states the reading, and --columns=answer:none ignores those answers"
     remedy = f"most are right backwards, and --reversed={flag} reads them so" if flag else remedy
     return f"{excerpt(group.wording.text)} was read as {group.read_as}, but {count}; {remedy}"

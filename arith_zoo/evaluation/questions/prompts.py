@@ -1,5 +1,6 @@
 """The problem in a prompt, which is the last one there, and the wording that is left around it."""
 
+import operator
 import re
 from contextlib import suppress
 from functools import cache
@@ -11,15 +12,15 @@ from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS
 from arith_zoo.core.parsing.fields import OPERATOR_WORDS, Notation
 from arith_zoo.evaluation.questions import questions, wordings
-from arith_zoo.evaluation.questions.questions import BinaryProblem, CompoundProblem, Question
-from arith_zoo.evaluation.questions.wordings import Wording
+from arith_zoo.evaluation.questions.questions import Asked, CompoundProblem, Question, sign_of
 
 _BASE = re.compile(r"\b(?:in )?base[ -]([0-9]{1,2})\b", re.IGNORECASE)
-_MATH_DELIMITER = re.compile(r"\$|\\[()\[\]]")
+_MATH_DELIMITER_OR_LABEL = re.compile(r"\$|\\[()\[\]]|^ *+(?:[0-9]++\) |\([0-9]++\) (?=\w))", re.MULTILINE)
 _THOUSANDS = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:,[0-9]{3})++(?![0-9]|[.,][0-9])")
 # The number in "Answer 2" is a label.
 _BEFORE_ITS_ANSWER = re.compile(r"(?i)(?:[\s?.:=*]|(?:is|equals|makes|the)\b|(?:answer|reply)\b(?! ?$)|a:)*+")
-_MASKS = {"{n}": "another number", "{problem}": "another problem"}
+_NUMBER, _PROBLEM = "{n}", "{problem}"
+_MASKS = {_NUMBER: "another number", _PROBLEM: "another problem"}
 _DOUBTS_SHOWN = 8
 
 
@@ -37,12 +38,11 @@ _patterns = cache(_Patterns)
 
 
 class _Span(NamedTuple):
-    """A number or a problem in a prompt."""
+    """A number, or a problem written with signs, with the text that leads up to it."""
 
-    start: int
-    end: int
-    arithmetic: str = ""
-    """The problem, written with signs. Empty for a number."""
+    lead: str
+    text: str = ""
+    mask: str = ""
     words: str = ""
     """The problem's own wording, if it is asked in words."""
 
@@ -65,41 +65,38 @@ def read_prompt(prompt: str, notation: Notation, own_signs: str = "") -> Questio
             raise InputError(f"{excerpt(text)} names more than one base")
         require_base(min(bases))
         text, notation = _BASE.sub("{base}", text), Notation(min(bases), notation.backwards)
-    text = _MATH_DELIMITER.sub("", text).translate(PLAIN_SIGNS)
+    text = _MATH_DELIMITER_OR_LABEL.sub("", text).translate(PLAIN_SIGNS)
     own = next((sign for sign in own_signs if sign in text), None)
     text = text.replace(own, "*") if own else text
     text = _patterns(notation.digit).word.sub(lambda found: found[1] + OPERATOR_WORDS[found[2].lower()], text)
 
     spans = _spans(text, notation)
-    place = max((place for place, span in enumerate(spans) if span.arithmetic), default=None)
+    place = max((place for place, span in enumerate(spans) if span.mask == _PROBLEM), default=None)
     if place is None:
         raise InputError(f"{excerpt(prompt)} is not a problem such as 12*34; --template states a wording")
     problem = spans[place]
-    examples, before = _before(text, spans[:place], problem, notation) if place else ("", text[: problem.start])
-    after, rest = _after(text, spans[place + 1 :], problem)
+    examples, before = _before(spans[: place + 1], notation) if place else ("", problem.lead)
+    after, rest = _after(spans[place + 1 :])
 
     # A dash after words may be a bullet, and a comma may mark a fraction.
-    written = problem.arithmetic
-    dash = written[0] if written.startswith(("- ", "+ ")) and (examples + before + after).strip(" =") else ""
-    asked = _arithmetic(written.removeprefix(dash), notation)
-    if not isinstance(asked, CompoundProblem) and asked[1] == "/" and wordings.form_of(before, "divided by") == "a%b":
-        asked = asked[0], "%", asked[2]
-    if own:
-        if isinstance(asked, CompoundProblem) or asked[1] != "*":
-            raise InputError(f"{excerpt(prompt)} is not one operation on two numbers")
-        asked = asked[0], own, asked[2]
-    symbol = "" if isinstance(asked, CompoundProblem) else asked[1]
-    doubts = wordings.doubts_in(before, after, symbol) + tuple(dash)
-    if "," in written and _THOUSANDS.search(written):
+    dash = problem.text[0] if problem.text.startswith(("- ", "+ ")) and (examples + before + after).strip(" =") else ""
+    asked = _arithmetic(problem.text.removeprefix(dash), notation)
+    if own and sign_of(asked) != "*":
+        raise InputError(f"{excerpt(prompt)} is not one operation on two numbers")
+    is_remainder = sign_of(asked) == "/" and wordings.form_of(before, "divided by") == "a%b"
+    if (own or is_remainder) and not isinstance(asked, CompoundProblem):
+        asked = asked[0], own or "%", asked[2]
+    doubts = wordings.doubts_in(before, after, sign_of(asked)) + tuple(dash)
+    if "," in problem.text:
         doubts += (",",)
     if problem.words and "difference" in before.lower() and (questions.value_of(asked) or 0) < 0:
         doubts += ("difference",)
 
     whole = " ".join(f"{examples}{before}{problem.words or questions.placeholder(asked)}{after}".split())
     whole = whole.replace("{base}", f"in base {notation.base}").removesuffix("=").strip()
-    wants_both = symbol == "/" and wordings.asks_remainder(whole)
-    wording = Wording(whole, doubts, questions.leaves_remainder(asked), wants_both)
-    return Question(asked, wording, notation.base, after_bars or rest, _why(prompt, written, doubts) if doubts else "")
+    question = questions.question_of(asked, notation.base, after_bars or rest, whole, doubts)
+    question.obstacle = _why(prompt, problem.text, doubts) if doubts else ""
+    return question
 
 
 def _why(prompt: str, written: str, doubts: tuple[str, ...]) -> str:
@@ -110,82 +107,68 @@ def _why(prompt: str, written: str, doubts: tuple[str, ...]) -> str:
 
 
 def _spans(text: str, notation: Notation) -> list[_Span]:
-    """The numbers and problems of a prompt, in order."""
-    patterns = _patterns(notation.digit)
+    """The numbers and problems of a prompt, and then the text that is left."""
+    patterns, end = _patterns(notation.digit), 0
     spans: list[_Span] = []
     for run in patterns.run.finditer(text):
         if not patterns.number.search(run[0]):
             continue
-        start, end = _trimmed(run)
-        if patterns.operator.search(text, start, end):
-            spans.append(_Span(start, end, text[start:end]))
-        elif spans and not spans[-1].arithmetic and (problem := _in_words(text, spans[-1], _Span(start, end))):
-            spans[-1] = problem
+        start, written = _trimmed(run)
+        lead, end = text[end:start], start + len(written)
+        if patterns.operator.search(written):
+            spans.append(_Span(lead, written, _PROBLEM))
+        elif spans and spans[-1].mask == _NUMBER and (form := wordings.form_of(spans[-1].lead, lead)):
+            first = spans.pop()
+            a, b = (first.text, written) if form[0] == "a" else (written, first.text)
+            spans.append(_Span(first.lead, a + form[1] + b, _PROBLEM, f"{{{form[0]}}}{lead}{{{form[2]}}}"))
         else:
-            spans.append(_Span(start, end))
-    return spans
+            spans.append(_Span(lead, written, _NUMBER))
+    return [*spans, _Span(text[end:])]
 
 
-def _trimmed(run: re.Match[str]) -> tuple[int, int]:
-    """A run's ends, without spaces, the stars of bold type, a sign for percent, or the bracket or dash of a remark."""
+def _trimmed(run: re.Match[str]) -> tuple[int, str]:
+    """A run's start and text, without the stars of bold type, a percent sign, or a remark's bracket or dash."""
     kept = run[0].removeprefix(")").lstrip().removeprefix("**")
     start = run.end() - len(kept)
     kept = kept.rstrip().removesuffix("(").rstrip().removesuffix("**").removesuffix("%")
-    if run.end() < len(run.string):
-        kept = kept.removesuffix(" -")
-    return start, start + len(kept)
+    return start, kept.removesuffix(" -") if run.end() < len(run.string) else kept
 
 
-def _in_words(text: str, first: _Span, second: _Span) -> _Span | None:
-    """The problem that words make of two numbers, as in "the sum of 3 and 4"."""
-    between = text[first.end : second.start]
-    if not (form := wordings.form_of(text[max(first.start - 50, 0) : first.start], between)):
-        return None
-    numbers = {form[0]: text[first.start : first.end], form[2]: text[second.start : second.end]}
-    arithmetic = numbers["a"] + form[1] + numbers["b"]
-    return _Span(first.start, second.end, arithmetic, f"{{{form[0]}}}{between}{{{form[2]}}}")
+def _masked(spans: list[_Span]) -> str:
+    return "".join(span.lead + span.mask for span in spans)
 
 
-def _masked(text: str, spans: list[_Span], start: int, end: int) -> str:
-    """The text from `start` to `end`, with a placeholder for each of the spans in it."""
-    pieces = []
-    for span in spans:
-        pieces += [text[start : span.start], "{problem}" if span.arithmetic else "{n}"]
-        start = span.end
-    return "".join(pieces) + text[start:end]
-
-
-def _before(text: str, spans: list[_Span], problem: _Span, notation: Notation) -> tuple[str, str]:
-    """The wording up to the end of any worked examples, and from there to the problem.
+def _before(spans: list[_Span], notation: Notation) -> tuple[str, str]:
+    """The wording up to the end of any worked examples, and from there to the last span.
 
     Earlier problems are examples if our answer follows each of them. Like a key, they then confirm the words above.
     """
-    examples = [place for place, span in enumerate(spans) if span.arithmetic]
+    opening, start = "", 0
+    examples = [place for place, span in enumerate(spans[:-1]) if span.mask == _PROBLEM]
     with suppress(InputError):
         # A number before a colon is a label, as in "Result 1:".
-        last_places = {
-            notation.answer(text[start:end].replace(" ", "").replace(",", "")): place
-            for place, (start, end, arithmetic, _) in enumerate(spans)
-            if not (arithmetic or text.startswith(":", end))
+        places: dict[int | None, int] = {
+            notation.answer(span.text.replace(" ", "").replace(",", "")): place
+            for place, span in enumerate(spans)
+            if span.mask == _NUMBER and not spans[place + 1].lead.startswith(":")
         }
-        values = [questions.value_of(_arithmetic(spans[place].arithmetic, notation)) for place in examples]
-        answers = [-1 if value is None else last_places.get(value, -1) for value in values]
-        if examples and all(answer > example for answer, example in zip(answers, examples, strict=True)):
-            opening, last = _masked(text, spans[: examples[0]], 0, spans[examples[0]].start), max(answers)
-            return opening + "{examples}", _masked(text, spans[last + 1 :], spans[last].end, problem.start)
-    return "", _masked(text, spans, 0, problem.start)
+        answers = [places.get(questions.value_of(_arithmetic(spans[place].text, notation)), -1) for place in examples]
+        if examples and all(map(operator.gt, answers, examples)):
+            opening, start = _masked(spans[: examples[0] + 1]).replace(_PROBLEM, "{examples}"), max(answers) + 1
+    return opening, _masked(spans[start:]).removesuffix(_PROBLEM)
 
 
-def _after(text: str, numbers: list[_Span], problem: _Span) -> tuple[str, str]:
+def _after(spans: list[_Span]) -> tuple[str, str]:
     """The wording after the problem, and the problem's answer if that follows it."""
-    if numbers and _BEFORE_ITS_ANSWER.fullmatch(text, problem.end, start := numbers[0].start):
-        return text[problem.end : start] + _masked(text, numbers[1:], numbers[0].end, len(text)), text[start:]
-    return _masked(text, numbers, problem.end, len(text)), ""
+    first, *others = spans
+    if others and _BEFORE_ITS_ANSWER.fullmatch(first.lead):
+        return first.lead + _masked(others), first.text + "".join(span.lead + span.text for span in others)
+    return _masked(spans), ""
 
 
-def _arithmetic(text: str, notation: Notation) -> BinaryProblem | CompoundProblem:
+def _arithmetic(text: str, notation: Notation) -> Asked:
     patterns = _patterns(notation.digit)
-    text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text) if "," in text else text
+    text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
     if max(map(len, text.split())) == 1:
         text = text.replace(" ", "")
     first, *others = patterns.operator.finditer(text)

@@ -7,10 +7,9 @@ from arith_zoo.core.digits import MAX_DIGITS
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.core.parsing.expressions import parse
-from arith_zoo.evaluation.questions.wordings import Wording
+from arith_zoo.evaluation.questions.wordings import Wording, asks_remainder
 
 _PAST_THE_LIMIT = 10**MAX_DIGITS
-_BARE = Wording("{a} {op} {b}")
 
 BinaryProblem = tuple[int, str, int]
 """a, the operator's sign, and b."""
@@ -27,9 +26,12 @@ class CompoundProblem(NamedTuple):
     """Whether a division in it drops a remainder."""
 
 
+Asked = BinaryProblem | CompoundProblem
+
+
 @dataclass(slots=True)
 class Question:
-    asked: BinaryProblem | CompoundProblem
+    asked: Asked
     wording: Wording
     base: int
     rest: str = ""
@@ -40,7 +42,7 @@ class Question:
     """The operands after a and b, for a model that takes more."""
 
 
-def problem_or_expression(decimal: str) -> BinaryProblem | CompoundProblem:
+def problem_or_expression(decimal: str) -> Asked:
     """What an expression in decimal asks."""
     items = parse(decimal)
     match [item.value for item in items]:
@@ -62,7 +64,7 @@ def problem_or_expression(decimal: str) -> BinaryProblem | CompoundProblem:
     return CompoundProblem(decimal, stack[0], is_inexact)
 
 
-def value_of(asked: BinaryProblem | CompoundProblem) -> int | None:
+def value_of(asked: Asked) -> int | None:
     """The answer in Python's integers, under the usual meaning of the signs. None for a division by zero."""
     if isinstance(asked, CompoundProblem):
         return asked.value
@@ -71,22 +73,25 @@ def value_of(asked: BinaryProblem | CompoundProblem) -> int | None:
     return None if operation.divides and b == 0 else operation.part(symbol, operation.oracle(a, b))
 
 
-def leaves_remainder(asked: BinaryProblem | CompoundProblem) -> bool:
+def sign_of(asked: Asked) -> str:
+    return "" if isinstance(asked, CompoundProblem) else asked[1]
+
+
+def leaves_remainder(asked: Asked) -> bool:
     if isinstance(asked, CompoundProblem):
         return asked.is_inexact
     a, symbol, b = asked
     return symbol == "/" and b != 0 and a % b != 0
 
 
-def placeholder(asked: BinaryProblem | CompoundProblem) -> str:
+def placeholder(asked: Asked) -> str:
     """What stands for a problem in a wording. The signs that have a second meaning are told apart from the rest."""
     if isinstance(asked, CompoundProblem):
         return "{expression}"
-    return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else _BARE.text
+    return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else "{a} {op} {b}"
 
 
-def bare_question(asked: BinaryProblem | CompoundProblem, base: int, rest: str = "") -> Question:
-    """The question of a problem that has no words around it."""
-    if isinstance(asked, CompoundProblem) or asked[1] in "/%":
-        return Question(asked, Wording(placeholder(asked), is_inexact=leaves_remainder(asked)), base, rest)
-    return Question(asked, _BARE, base, rest)
+def question_of(asked: Asked, base: int, rest: str = "", text: str = "", doubts: tuple[str, ...] = ()) -> Question:
+    """`text` is the wording, if there are words around the problem."""
+    wants_both = sign_of(asked) == "/" and asks_remainder(text)
+    return Question(asked, Wording(text or placeholder(asked), doubts, leaves_remainder(asked), wants_both), base, rest)

@@ -1,14 +1,15 @@
 """A wording that the user states with --template, such as "Multiply {a} by {b}.\""""
 
 import re
+from contextlib import suppress
 
 from arith_zoo.core.errors import InputError
 from arith_zoo.core.parsing import fields
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS
 from arith_zoo.core.parsing.fields import OPERATOR_WORDS, Notation
-from arith_zoo.evaluation.questions import prompts, wordings
-from arith_zoo.evaluation.questions.questions import Question, leaves_remainder
-from arith_zoo.evaluation.questions.wordings import ANY_TEXT, Wording
+from arith_zoo.evaluation.questions import prompts
+from arith_zoo.evaluation.questions.questions import Question, question_of
+from arith_zoo.evaluation.questions.wordings import ANY_TEXT
 
 _PLACEHOLDER = re.compile(r"\{(a|op|b|n)\}")
 
@@ -47,18 +48,13 @@ class Template:
         parts = found.groupdict()
         a, b = (self._notation.number(parts.get(name, "0").replace(",", "")) for name in "ab")
         asked = a, fields.symbol(parts["op"], self._own_signs) if "op" in parts else str(self._op), b
-        wants_both = asked[1] == "/" and wordings.asks_remainder(self.text)
-        wording = Wording(self.text, is_inexact=leaves_remainder(asked), asks_remainder=wants_both)
-        return Question(asked, wording, self._notation.base, parts.get("rest") or "")
+        return question_of(asked, self._notation.base, parts.get("rest") or "", self.text)
 
 
 def _own_operator(core: str, own_signs: str) -> str:
     """The operator that a template names in signs or words, if it plainly does."""
-    try:
-        asked = prompts.read_prompt(core.replace("{a}", "1").replace("{b}", "0"), Notation(), own_signs).asked
-    except InputError:
-        asked = None
-    match asked:
-        case (1, str(symbol), 0):
-            return symbol
+    with suppress(InputError):
+        match prompts.read_prompt(core.replace("{a}", "1").replace("{b}", "0"), Notation(), own_signs).asked:
+            case (1, str(symbol), 0):
+                return symbol
     raise InputError("the template does not say what to do with {a} and {b}; give it an {op}, or add --op")

@@ -45,7 +45,7 @@ _LEAD = re.compile(
 _BOTH_PARTS = re.compile(r"\bquotient (?:and|with) (?:the |a )?remainder\b")
 _PLAIN_PHRASES = re.compile(
     r"\{base\}|<\|\w+\|>|\b(?:with|in|only) digits\b|\bdigits only\b|double check|two numbers|(?<=difference )between"
-    r"|\{n\}:(?!0)|^\{n\}[.)]| r \{n\}|\b(?:answer|item|problem|question|example|exercise|task) #?\{n\}|"
+    r"|\{n\}:(?!0)|^\{n\}\.| r \{n\}|\b(?:answer|item|problem|q|question|example|exercise|task) ?#?\{n\}|"
     + _BOTH_PARTS.pattern,
     re.MULTILINE,
 )

@@ -28,7 +28,7 @@ _OPERATOR_WORD = re.compile(rf"(?<=[>)\n]) ?(?:is )?({'|'.join(map(re.escape, OP
 _PADDED = re.compile(rf" (?:(?={OPERATOR}|=)|(?<={OPERATOR} |= ))|\(({NUMBER})\)")
 # A sum in columns is put on one line, without any partial products.
 _ROW, _RULE = rf"{OPERATOR}?{NUMBER}", r"\n++(?:[-_=\N{BOX DRAWINGS LIGHT HORIZONTAL}]{2,}+\n++|=)"
-_COLUMNS = re.compile(rf"({NUMBER}(?:\n{_ROW}){{1,20}}+){_RULE}(?:{_ROW}.*+(?:\n{_ROW}.*+){{1,99}}+{_RULE})?(?=<)")
+_COLUMNS = re.compile(rf"({NUMBER}(?:\n++{_ROW}){{1,20}}+){_RULE}(?:{_ROW}.*+(?:\n++{_ROW}.*+){{1,99}}+{_RULE})?(?=<)")
 _BOTH_PARTS = re.compile(
     rf"(?:quotient and [a-zP ]{{9,50}} are |\A(?:P=)?\(?)({NUMBER})(?: and|,) ({NUMBER})(?![^).\n])"
 )

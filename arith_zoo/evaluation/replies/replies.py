@@ -17,7 +17,7 @@ from arith_zoo.core.parsing.fields import Notation
 from arith_zoo.evaluation.questions.questions import BinaryProblem
 from arith_zoo.evaluation.replies.latex import BOX_END, BOX_START
 from arith_zoo.evaluation.replies.passages import NUMBER, mark, marked, operand_marks, value_of, with_numbers_marked
-from arith_zoo.evaluation.replies.statements import end_of_first_statement, statement
+from arith_zoo.evaluation.replies.statements import LAST_NUMBER, ends_on_an_unrelated_sum, results_in, statement
 from arith_zoo.evaluation.replies.thinking import after_thinking
 from arith_zoo.evaluation.replies.working import is_unfinished
 
@@ -26,6 +26,7 @@ RIGHT, WRONG_NUMBER, NO_ANSWER, CUT_OFF, UNCLEAR, NO_REPLY = CLASSES
 PLAIN_NUMBER = "plain_number"
 """The first step of the rule, and the only one of --strict."""
 
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _JSON_FIELDS = ("finalanswer", "answer", "finalresult", "result")
 _EXPLICIT = re.compile(
@@ -78,7 +79,7 @@ def read_reply(
     """The answer that a reply gives to a problem or to an expression's text, or why it gives none."""
     if reply is None:
         return ReplyReading(None, None, NO_REPLY)
-    symbol = problem[1] if isinstance(problem, tuple) else ""
+    reply, symbol = _COLOUR_CODE.sub("", reply), problem[1] if isinstance(problem, tuple) else ""
     try:
         if symbol == "/" and " R " in reply:
             quotient, _, remainder = reply.partition(" R ")
@@ -105,6 +106,8 @@ def _read_prose(reply: str, notation: Notation, problem: BinaryProblem | str | N
         if not (said := statement(text, symbol, operands)):
             return ReplyReading(None, None, NO_ANSWER, holds)
         rule, start = said.rule, said.start
+        if rule == LAST_NUMBER and ends_on_an_unrelated_sum(text[:start], operands):
+            said = said._replace(is_sure=False)
     elif not said.mark:
         return ReplyReading(None, rule, NO_ANSWER)
     answer: Answer = (number := value_of(said.mark))
@@ -119,11 +122,12 @@ def _before_next_question(text: str, symbol: str) -> str:
     """A model that is not stopped after its answer goes on to ask and answer questions of its own."""
     if not (questions := list(_QUESTION.finditer(text))):
         return text
-    explicit, last_repeat = _EXPLICIT.search(text), text.rfind("P")
-    answered = min(end_of_first_statement(text, symbol), explicit.end() if explicit else len(text))
+    stated = [result.start for result in results_in(text, symbol) if result.rule != LAST_NUMBER]
+    answered = min([*stated, *(found.start() for found in _EXPLICIT.finditer(text)), len(text)])
+    last_repeat = text.rfind("P")
     for question in questions:
         start = max(question.start(), question.end("answer"))
-        if start >= answered or (question["label"] and start > last_repeat):
+        if start > answered or (question["label"] and start > last_repeat):
             return text[:start]
     return text
 

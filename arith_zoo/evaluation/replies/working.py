@@ -13,32 +13,16 @@ from arith_zoo.tasks.scratchpads import SCRATCHPADS
 _MISCOPIED = "miscopied_number"
 _ONLY_WORKING = re.compile(r"(?:[0-9A-F+=,#\s-]|\*(?!\*))*+")
 
-
-class _Method(NamedTuple):
-    """How the lines of one operation's scratchpad look. In a pattern, N is a number and D a digit."""
-
-    line: str
-    opening: str
-    """The first line, which tells a scratchpad from any other sum that a reply may begin with."""
-    mistakes: tuple[str, ...]
-    """For each number of a line, the kind of mistake if it is the first to be wrong."""
-    idle_digit: int | None = None
-    """The place of the digit that, where it is 0, makes a line that may be left out."""
-
-
-_METHODS = {
-    "+": _Method(r"N\+N\+N=N", r"D\+D\+D=N", (_MISCOPIED, _MISCOPIED, "wrong_carry", "wrong_sum")),
-    "-": _Method("N-N-N=-?N", "1?D-D-D=-?N", (_MISCOPIED, _MISCOPIED, "wrong_borrow", "wrong_difference")),
-    "*": _Method(
-        r"N\*N=N, ?N\+N=N",
-        r"N\*D=N, 0\+N=N",
-        (_MISCOPIED, _MISCOPIED, "wrong_partial_product", _MISCOPIED, _MISCOPIED, "wrong_sum"),
-        idle_digit=1,
-    ),
-    "/": _Method(
-        r"N-N\*N=-?N", r"D-D\*N=-?N", (_MISCOPIED, "wrong_quotient_digit", _MISCOPIED, "wrong_difference"), idle_digit=1
-    ),
+# In these patterns N is a number and D a digit. The first line tells a scratchpad from any other sum.
+_LINES = {"+": r"N\+N\+N=N", "-": "N-N-N=-?N", "*": r"N\*N=N,N\+N=N", "/": r"N-N\*N=-?N"}
+_FIRST_LINES = {"+": r"D\+D\+D=N", "-": "1?D-D-D=-?N", "*": r"N\*D=N, 0\+N=N", "/": r"D-D\*N=-?N"}
+_MISTAKES = {
+    "+": {2: "wrong_carry", 3: "wrong_sum"},
+    "-": {2: "wrong_borrow", 3: "wrong_difference"},
+    "*": {2: "wrong_partial_product", 5: "wrong_sum"},
+    "/": {1: "wrong_quotient_digit", 3: "wrong_difference"},
 }
+"""The kind of mistake, by the place of a line's first wrong number. At any other place it is miscopied."""
 
 
 class WrongStep(NamedTuple):
@@ -58,24 +42,24 @@ def _parted(reply: str) -> tuple[list[str], bool]:
 
 
 def is_scratchpad(reply: str, symbol: str) -> bool:
-    method = _METHODS.get(symbol)
-    if method is None or not ("####" in reply or _ONLY_WORKING.fullmatch(reply)):
+    lines, has_answer = _parted(reply)
+    if has_answer and symbol in _LINES:
+        return any(_matches(_LINES[symbol], line.replace(" ", "")) for line in lines[:2])
+    return is_unfinished(reply, symbol)
+
+
+def is_unfinished(reply: str, symbol: str) -> bool:
+    """Whether a reply is a scratchpad that ends before its answer."""
+    if symbol not in _LINES or not _ONLY_WORKING.fullmatch(reply):
         return False
     lines, has_answer = _parted(reply)
-    if has_answer:
-        return any(_matches(method.line, line.replace(" ", "")) for line in lines[:2])
-    if not (lines and _matches(method.opening, lines[0]) and _ONLY_WORKING.fullmatch(reply)):
+    if has_answer or not (lines and _matches(_FIRST_LINES[symbol], lines[0])):
         return False
     # A long number on a last line of its own is an answer, unless the next line of the method would begin so.
     # So is an equation with spaces, which the method never writes.
     last = lines[-1]
     is_bare_answer = _matches("DDN", last) and symbol != "/" and not lines[0].startswith(last)
     return not (is_bare_answer or "= " in last)
-
-
-def is_unfinished(reply: str, symbol: str) -> bool:
-    """Whether a reply is a scratchpad that ends before its answer."""
-    return is_scratchpad(reply, symbol) and not _parted(reply)[1]
 
 
 def first_wrong_step(reply: str, problem: BinaryProblem, base: int, *, has_right_answer: bool) -> WrongStep | None:
@@ -100,14 +84,15 @@ def _numbers(line: str) -> list[str]:
 def _first_departure(lines: list[str], problem: BinaryProblem, base: int, has_answer: bool) -> WrongStep | None:
     """Where the lines leave the written method. Up to there they are its own, so the number that differs is wrong."""
     a, symbol, b = problem
-    method, due_lines = _METHODS[symbol], map(_numbers, SCRATCHPADS[BY_SYMBOL[symbol].name](a, b, base))
+    due_lines = map(_numbers, SCRATCHPADS[BY_SYMBOL[symbol].name](a, b, base))
 
+    # A line that only multiplies by the digit 0 may be left out.
     def is_idle(numbers: list[str]) -> bool:
-        return method.idle_digit is not None and numbers[method.idle_digit] == "0"
+        return symbol in "*/" and numbers[1] == "0"
 
     previous: list[str] = []
     for place, line in enumerate(lines, 1):
-        if not _matches(method.line, line := line.replace(" ", "")):
+        if not _matches(_LINES[symbol], line := line.replace(" ", "")):
             return WrongStep(place, "unreadable_line")
         given, due = _numbers(line), next(due_lines, None)
         if due is None:
@@ -136,4 +121,4 @@ def _kind(given: list[str], due: list[str], symbol: str) -> str:
     if symbol == "-" and place == 0 and given[0][-1] == due[0][-1]:
         # The 1 before the top digit depends on the other two numbers, so their mistakes come first.
         return "wrong_borrow" if given[1] == due[1] else _MISCOPIED
-    return _METHODS[symbol].mistakes[place]
+    return _MISTAKES[symbol].get(place, _MISCOPIED)

@@ -148,8 +148,12 @@ def challenge() -> str:
     rows = [
         ["Weights", "470,849", f"{store.card('composed.mulmod').parameters:,}"],
         ["Ten tiers of 100 problems", "163 to 174 s on an H100, 0 wrong", f"{tiers['ours']}, on one CPU core"],
-        ["Structured problems, which differ", "9 wrong of 768", f"{hard['ours']}: powers of two and their neighbours"],
-        ["Trained on", "intermediate steps", "answers, with the wiring given"],
+        [
+            "Structured problems (not the same ones)",
+            "9 wrong of 768",
+            f"{hard['ours']}: powers of two and their neighbours",
+        ],
+        ["Trained on", "intermediate steps", "answers, [with help](discover.md#the-zoos-scans)"],
         ["Lean proves", "the integer algorithm", "the networks' tables on their wiring"],
     ]
     return markdown_table(["", "NeuralHorner, as it reports", "`composed.mulmod`"], rows)

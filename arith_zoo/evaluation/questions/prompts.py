@@ -12,7 +12,7 @@ from arith_zoo.core.operations import BY_SYMBOL
 from arith_zoo.core.parsing.expressions import PLAIN_SIGNS
 from arith_zoo.core.parsing.fields import OPERATOR_WORDS, Notation
 from arith_zoo.evaluation.questions import questions, wordings
-from arith_zoo.evaluation.questions.questions import Asked, CompoundProblem, Question, sign_of
+from arith_zoo.evaluation.questions.questions import AnyProblem, CompoundProblem, Question, sign_of
 
 _BASE = re.compile(r"\b(?:in )?base[ -]([0-9]{1,2})\b", re.IGNORECASE)
 _MATH_DELIMITER_OR_LABEL = re.compile(r"\$|\\[()\[\]]|^ *+(?:[0-9]++\) |\([0-9]++\) (?=\w))", re.MULTILINE)
@@ -166,7 +166,7 @@ def _after(spans: list[_Span]) -> tuple[str, str]:
     return _masked(spans), ""
 
 
-def _arithmetic(text: str, notation: Notation) -> Asked:
+def _arithmetic(text: str, notation: Notation) -> AnyProblem:
     patterns = _patterns(notation.digit)
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
     if max(map(len, text.split())) == 1:

@@ -26,12 +26,12 @@ class CompoundProblem(NamedTuple):
     """Whether a division in it drops a remainder."""
 
 
-Asked = BinaryProblem | CompoundProblem
+AnyProblem = BinaryProblem | CompoundProblem
 
 
 @dataclass(slots=True)
 class Question:
-    asked: Asked
+    asked: AnyProblem
     wording: Wording
     base: int
     rest: str = ""
@@ -42,7 +42,7 @@ class Question:
     """The operands after a and b, for a model that takes more."""
 
 
-def problem_or_expression(decimal: str) -> Asked:
+def problem_or_expression(decimal: str) -> AnyProblem:
     """What an expression in decimal asks."""
     items = parse(decimal)
     match [item.value for item in items]:
@@ -64,7 +64,7 @@ def problem_or_expression(decimal: str) -> Asked:
     return CompoundProblem(decimal, stack[0], is_inexact)
 
 
-def value_of(asked: Asked) -> int | None:
+def value_of(asked: AnyProblem) -> int | None:
     """The answer in Python's integers, under the usual meaning of the signs. None for a division by zero."""
     if isinstance(asked, CompoundProblem):
         return asked.value
@@ -73,25 +73,25 @@ def value_of(asked: Asked) -> int | None:
     return None if operation.divides and b == 0 else operation.part(symbol, operation.oracle(a, b))
 
 
-def sign_of(asked: Asked) -> str:
+def sign_of(asked: AnyProblem) -> str:
     return "" if isinstance(asked, CompoundProblem) else asked[1]
 
 
-def leaves_remainder(asked: Asked) -> bool:
+def leaves_remainder(asked: AnyProblem) -> bool:
     if isinstance(asked, CompoundProblem):
         return asked.is_inexact
     a, symbol, b = asked
     return symbol == "/" and b != 0 and a % b != 0
 
 
-def placeholder(asked: Asked) -> str:
+def placeholder(asked: AnyProblem) -> str:
     """What stands for a problem in a wording. The signs that have a second meaning are told apart from the rest."""
     if isinstance(asked, CompoundProblem):
         return "{expression}"
     return f"{{a}} {asked[1]} {{b}}" if asked[1] == "%" or leaves_remainder(asked) else "{a} {op} {b}"
 
 
-def question_of(asked: Asked, base: int, rest: str = "", text: str = "", doubts: tuple[str, ...] = ()) -> Question:
+def question_of(asked: AnyProblem, base: int, rest: str = "", text: str = "", doubts: tuple[str, ...] = ()) -> Question:
     """`text` is the wording, if there are words around the problem."""
     wants_both = sign_of(asked) == "/" and asks_remainder(text)
     return Question(asked, Wording(text or placeholder(asked), doubts, leaves_remainder(asked), wants_both), base, rest)

@@ -38,12 +38,18 @@ def suits_xla(model: keras.Model) -> bool:
 
 
 def compile_function(
-    model: keras.Model, function: Compiled, *, signature: Sequence[keras.InputSpec] | None = None, float64: bool = False
+    model: keras.Model,
+    function: Compiled,
+    *,
+    signature: Sequence[keras.InputSpec] | None = None,
+    float64: bool = False,
+    xla: bool = True,
 ) -> Compiled:
     """Compile `function`, to take and give NumPy arrays. Each call reads the model's current weights, without TF32.
 
     XLA compiles once for each input shape, so callers keep shapes few with `in_batches`. Given a
-    `signature`, TensorFlow instead builds one plain graph for all shapes.
+    `signature`, TensorFlow instead builds one plain graph for all shapes, and without `xla` one for each shape.
+    A plain graph is ready several times sooner, which suits a function that runs only a few times.
     """
     if on_jax():
         import jax
@@ -60,7 +66,8 @@ def compile_function(
 
         @cache
         def graph(*specs: tuple[tuple[int | None, ...], str]) -> Any:
-            compiled = tf.function(function, jit_compile=signature is None and suits_xla(model), autograph=False)
+            jit_compile = xla and signature is None and suits_xla(model)
+            compiled = tf.function(function, jit_compile=jit_compile, autograph=False)
             return compiled.get_concrete_function(*starmap(tf.TensorSpec, specs))
 
         def run(*inputs: Array) -> Any:

@@ -33,10 +33,10 @@ class BoardSolver(Solver):
     def __init__(self, name: str, task: BoardTask, model: keras.Model) -> None:
         super().__init__(name, task.domain, model, task)
         self._plain_layers = None if task.end_to_end or gpus() else plain_layers(model)
-        self._step = compile_function(model, partial(take_step, task, model))
+        self._step = compile_function(model, partial(take_step, task, model), xla=False)
         self._roll_out = compile_function(model, partial(roll_out, task, model))
-        self._record = compile_function(model, partial(record, task, model))
-        self._confidence = compile_function(model, model)
+        self._record_in_one_call = compile_function(model, partial(record, task, model))
+        self._confidence = compile_function(model, model, xla=False)
 
     def _opening(self, columns: Columns) -> Array:
         """Boards that hold the operands alone. The rollout never sees a worked trace."""
@@ -52,6 +52,16 @@ class BoardSolver(Solver):
 
     def _answer(self, columns: Columns) -> list[Answer]:
         return self.task.read(in_batches(self._roll_out, [self._opening(columns)], BATCH))
+
+    def _record(self, boards: Array) -> tuple[Array, Array]:
+        """The finished boards, and what each step wrote. Only a full batch repays compiling the whole loop."""
+        if len(boards) == BATCH:
+            return self._record_in_one_call(boards)
+        writes = []
+        for _ in range(self.task.steps):
+            boards, written = self._step(boards)
+            writes.append(written)
+        return boards, np.stack(writes, axis=1)
 
     def _compare_with_method(self, columns: Columns) -> tuple[Trace, Array, Array]:
         """The written method's trace, the network's boards, and which of its steps went wrong in which cells."""

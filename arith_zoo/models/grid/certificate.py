@@ -11,7 +11,7 @@ import numpy as np
 
 from arith_zoo.core.certificate import Certificate, Check, margins, too_close
 from arith_zoo.core.digits import Array, Tensor, digit_text
-from arith_zoo.engine.backend.compiled import Compiled, compile_function, in_batches
+from arith_zoo.engine.backend.compiled import Compiled, compile_function, in_batches, on_jax
 from arith_zoo.engine.backend.encoding import encode
 from arith_zoo.engine.display.progress import progress
 from arith_zoo.models.grid import states
@@ -49,7 +49,7 @@ def certify_rule(task: GridTask, model: keras.Model) -> Certificate:
         output = model(encode(windows, task.alphabet))[:, 1, 1]
         return output if gives_logits else log_probabilities(output)
 
-    run = compile_function(model, scores)
+    run = compile_function(model, scores, signature=[keras.InputSpec("int8", (None, 3, 3, len(task.layout.channels)))])
     return Certificate(tuple(_check(task, run, step, cases[step]) for step in sorted(cases)))
 
 
@@ -82,7 +82,7 @@ def _check(task: GridTask, run: Compiled, step: str, cases: Cases) -> Check:
         with progress(step, len(every_window), "inputs") as bar:
             for windows in np.array_split(every_window, 1 + len(every_window) // 16_384):
                 due = states.due(task, cell, windows)
-                scores = in_batches(run, [windows.reshape(len(windows), 3, 3, -1)], _WINDOWS_A_BATCH)
+                scores = in_batches(run, [windows.reshape(len(windows), 3, 3, -1)], _WINDOWS_A_BATCH, pad=on_jax())
                 leads = np.nan_to_num(margins(scores, due % len(task.alphabet)).min(axis=1))
                 count, least = count + len(windows), min(least, float(leads.min()))
                 largest = np.maximum(largest, np.abs(scores).max())

@@ -15,7 +15,7 @@ from arith_zoo.core.errors import InputError
 from arith_zoo.core.lengths import bucket, by_length, chosen
 from arith_zoo.core.operations import Answer
 from arith_zoo.core.sheets.sheet import MOST_CELLS
-from arith_zoo.engine.backend.compiled import compile_function, in_batches
+from arith_zoo.engine.backend.compiled import compile_function, in_batches, on_jax
 from arith_zoo.engine.backend.encoding import encode
 from arith_zoo.engine.backend.saved_model import Endpoint, digit_rows
 from arith_zoo.engine.display.progress import progress
@@ -51,7 +51,8 @@ class GridSolver(Solver):
         except NotLocal:
             self._rule = PlainRule(model, task.alphabet, channels)
         self._is_local = isinstance(self._rule, TabledRule)
-        self._scores = compile_function(model, lambda boards: model(encode(boards, task.alphabet)))
+        any_size = [keras.InputSpec("int8", (None, None, None, channels))]
+        self._scores = compile_function(model, lambda boards: model(encode(boards, task.alphabet)), signature=any_size)
 
     def certify(self) -> Certificate:
         return certify_rule(self.task, self.model)
@@ -116,7 +117,7 @@ class GridSolver(Solver):
             return np.asarray(self._scores(board[None])[0][cells])
         padded = np.pad(board, [(1, 1), (1, 1), (0, 0)], constant_values=OFF)
         windows = np.stack([padded[row : row + 3, column : column + 3] for row, column in np.argwhere(cells)])
-        return np.asarray(in_batches(self._scores, [windows], _WINDOWS_A_BATCH)[:, 1, 1])
+        return np.asarray(in_batches(self._scores, [windows], _WINDOWS_A_BATCH, pad=on_jax())[:, 1, 1])
 
     def trace(self, a: int, b: int | None = None) -> Replay:
         return self._replayed(a, b)[0]

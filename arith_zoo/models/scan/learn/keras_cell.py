@@ -18,7 +18,7 @@ class KerasCell(Fitting):
         """`builder` makes a user's cell, in place of the recipe's."""
         self._recipe, self._scan, self._builder = recipe, scan, builder
         self.network = build_cell(scan, recipe, attempt, builder)
-        self.table = TableReader(self.network, scan)
+        self.table = TableReader(self.network, scan, training=True)
         self.model = self._training_model()
         self.compile(keras.optimizers.Adam(recipe.learning_rate, BETA_1, BETA_2, EPSILON), self._loss)
 

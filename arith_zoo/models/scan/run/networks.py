@@ -131,10 +131,12 @@ def scores_of(outputs: dict[str, Any]) -> Any:
 class TableReader:
     """Runs the network on every entry, and again whenever its weights have changed."""
 
-    def __init__(self, model: keras.Model, scan: Scan) -> None:
+    def __init__(self, model: keras.Model, scan: Scan, *, training: bool = False) -> None:
+        """Only `training` reads a table often enough to repay compiling it with XLA."""
         self._model, self._shape = model, table_shape(model, scan)
         self._entries: list[Array] = list(np.indices(self._shape, np.int32).reshape(4, -1))
-        self._outputs = compile_function(model, lambda *entries: on_entries(model, scan, entries))
+        any_count = None if training else [keras.InputSpec("int32", (None,))] * len(self._entries)
+        self._outputs = compile_function(model, lambda *entries: on_entries(model, scan, entries), signature=any_count)
         self._lock = threading.Lock()
         self._read: tuple[list[bytes], Table] | None = None
 

@@ -191,6 +191,12 @@ def test_an_unrelated_sum_that_gives_the_right_number_asserts_nothing(report_on,
     assert only(report_on("75*72", opening + aside)["classes"]) == "unclear"
 
 
+def test_a_sum_of_an_expressions_own_numbers_is_related_to_it(report_on):
+    replies = ["Here it is:\n 120\n 345\n+ 60\n----\n 525", "Regroup: 345 + 60 + 120 = 525"]
+    assert only(report_on("120+345+60", *replies)["classes"]) == "right"
+    assert only(report_on("120+345+60", "500 + 25 = 525")["classes"]) == "unclear"
+
+
 def test_a_reply_without_the_right_number_is_never_in_doubt(log):
     assert put_together(log, ASSERTIONS, "other", "other") == {"wrong_number"}
     assert put_together(log, MENTIONS, "other", "other") == {"wrong_number", "no_answer"}

@@ -93,7 +93,9 @@ def with_numbers_marked(reply: str, notation: Notation) -> str:
 
 def operand_marks(problem: BinaryProblem | str | None, notation: Notation) -> list[str]:
     """A problem is repeated as it was asked, even where the other numbers are read backwards."""
-    operands = problem[::2] if isinstance(problem, tuple) else ()
+    if not isinstance(problem, tuple):
+        return re.findall(NUMBER, with_numbers_marked(problem or "", notation))
+    operands = problem[::2]
     return [mark(notation.answer(to_text(each, notation.base)) if notation.backwards else each) for each in operands]
 
 

@@ -84,6 +84,7 @@ def only(counts):
         ("75 x 72 => <b>5400</b></s>", "right", "stated"),
         ("The answer is *5400*.", "right", "announced"),
         ("75\nx 72\n= 5400", "right", "stated"),
+        ("75 x 72 = 75 x (70 + 2)\n\n= 5250 + 150\n\n= 5400", "right", "stated"),
         ("It is 5400. On second thought, 5300.", "unclear", "stated"),
         ("It is 5400.0000", "right", "stated"),
         ("It is 5400.000", "unclear", "stated"),

@@ -18,7 +18,7 @@ _FILLERS = "us|you|equal|equivalent|to|in|out|exactly|indeed|just|simply|also|st
 _IS = rf"(?:(?:\b(?:{_VERBS})(?:e?s|e|ing)?|'s)\b(?: (?:{_FILLERS})\b)*+|[-=]>|(?<![!<])(?<![^0-9<]>)=|\u2192)"
 _LINK = rf"\)?,?(?: (?:together|which|you|we|would|will|should|must|indeed|also)\b){{0,3}}+\s?{_IS}"
 _TERM = rf"\(*+(?:{NUMBER}|P)\)*+"
-_WORKING = rf"(?: ?{_TERM}(?:(?:{OPERATOR}{_TERM}){{1,50}}+(?:\s?=|, which {_IS})|\s?=)){{0,50}}"
+_WORKING = rf"(?: ?{_TERM}(?:(?:{OPERATOR}{_TERM}){{1,50}}+(?:\s*+=|, which {_IS})|\s*+=)){{0,50}}"
 # A number in the middle of a sum is no result, unless the passage ends on that sum.
 _RESULT = rf"[\s(\[*_+]{{0,4}}{NUMBER}(?!\)?{OPERATOR}?[(<P](?![^a-z=\n]{{0,200}}\Z))"
 _ALONE = rf"{NUMBER}(?:[*_\]]*+[.!]?(?:\n|\Z)|[a-z ,(]{{0,20}}R| [a-z]++\.?\Z)"

@@ -16,8 +16,10 @@ from processes import forked_python
 import arith_zoo
 from arith_zoo.core.digits import read_signed_digits, signed_digits
 from arith_zoo.core.errors import InputError
+from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.models.composed.entry import ComposedEntry
+from arith_zoo.models.composed.recipe import ComposedRecipe
 
 STORED = ROOT / "tests" / "stored"
 
@@ -429,3 +431,9 @@ def test_examples_with_no_formula_give_no_run(cli, tmp_path):
 def test_a_stored_composition_still_opens():
     solver = arith_zoo.load(STORED / "composed_2")
     assert solver.solve([5, 8]) == [-11, -17] and solver.verdict == "proved"
+
+
+def test_a_complete_list_has_the_slow_problems_that_a_sample_leaves_out():
+    domain = ComposedEntry(ComposedRecipe("slow", program="2**a")).domain
+    assert list(Selection(operands=(-1, 3, 5000)).batches(domain)) == [([3, 5000],)]
+    assert max(next(Selection(100, max_digits=4).batches(domain))[0]) < 1000

@@ -94,7 +94,7 @@ class Domain:
         return inside and not (self.ordered and problem[0] < problem[1]) and not self._divides_by_zero(problem)
 
     def can_be_drawn(self, problem: Sequence[Any]) -> bool:
-        """Whether a selection of problems may have this one."""
+        """Whether a random sample may have this problem. A complete list has every one that the domain covers."""
         return self.covers(problem)
 
     def holds(self, a: Tensor, b: Tensor | None = None) -> Tensor:

@@ -182,7 +182,7 @@ class Selection:
 
     def _kept(self, domain: Domain, problems: Iterable[Problem]) -> Iterator[Problem]:
         """The problems that lie in the domain and in the split."""
-        covered = filter(domain.can_be_drawn, problems)
+        covered = filter(domain.can_be_drawn if self.is_sample else domain.covers, problems)
         if self.split is None or domain.trained_to is None:
             yield from covered
             return

@@ -16,8 +16,10 @@ from processes import forked_python
 import arith_zoo
 from arith_zoo.core.digits import read_signed_digits, signed_digits
 from arith_zoo.core.errors import InputError
+from arith_zoo.core.selection import Selection
 from arith_zoo.entries import store
 from arith_zoo.models.composed.entry import ComposedEntry
+from arith_zoo.models.composed.recipe import ComposedRecipe
 
 STORED = ROOT / "tests" / "stored"
 
@@ -210,7 +212,7 @@ def test_a_program_that_fails_names_the_line_and_the_problem(compose, monkeypatc
         ("a << 1", "line 1: cannot read 'a << 1'"),
         ("a + 1.5", "line 1: cannot read '1.5'"),
         ("3a + 1", "line 1: cannot read"),
-        ("a * c", "a, b, c and so on"),
+        ("x * y", "a, b, c and so on"),
         ("a + divmod(a, 2)", "gives 2 numbers"),
         ("abs(a, a)", "abs cannot take 2"),
         ("step(a)", "'step' is no brick"),
@@ -248,7 +250,7 @@ def test_anything_else_is_refused_and_never_run(text, message, tmp_path, monkeyp
 
 
 def test_a_function_is_not_read_with_another_meaning_than_it_has(tmp_path):
-    limit, pow = 5, math.pow
+    limit, pow = 5.0, math.pow
     with pytest.raises(InputError, match="uses 'limit' from outside"):
         arith_zoo.compose(lambda a: a % limit, out=tmp_path)
     with pytest.raises(InputError, match="uses 'pow' from outside"):
@@ -324,6 +326,16 @@ def test_the_keras_model_gives_the_solvers_answers_and_nan_where_it_has_none(com
         assert list(zip(*found, strict=True)) == solver.solve(a[:3], b[:3])
     assert not model.trainable_weights
     assert np.isnan(solver.scans["scan.divide"]([np.ones((1, 1)), np.zeros((1, 1))])[0]).all()
+
+
+def test_the_keras_model_does_not_run_its_loop_on_a_row_that_is_no_number(compose):
+    def program(a):
+        while a != 7:
+            a = 7 if a < 0 else a
+        return a
+
+    found = np.asarray(compose(program).model([np.array([[-1, -2], [1, np.nan]])]))
+    assert found[0].tolist() == [7] and np.isnan(found[1]).all()
 
 
 def test_the_saved_model_refuses_what_the_solver_refuses():
@@ -419,3 +431,9 @@ def test_examples_with_no_formula_give_no_run(cli, tmp_path):
 def test_a_stored_composition_still_opens():
     solver = arith_zoo.load(STORED / "composed_2")
     assert solver.solve([5, 8]) == [-11, -17] and solver.verdict == "proved"
+
+
+def test_a_complete_list_has_the_slow_problems_that_a_sample_leaves_out():
+    domain = ComposedEntry(ComposedRecipe("slow", program="2**a")).domain
+    assert list(Selection(operands=(-1, 3, 5000)).batches(domain)) == [([3, 5000],)]
+    assert max(next(Selection(100, max_digits=4).batches(domain))[0]) < 1000

@@ -28,6 +28,7 @@ def table(function, digits=3, count=50, signed=True):
     ("function", "digits", "formula"),
     [
         (lambda a: 17 * a + 5, 3, "17*a + 5"),
+        (lambda a, b: 17 * a - b * b, 1, "17*a - b*b"),
         (lambda a: 86_400 * a - 1_234, 30, "86400*a - 1234"),
         (lambda a, b, c, d: a * d - b * c, 30, "a*d - b*c"),
         (lambda a, b, c: b * b - 4 * a * c, 2, "b*b - 4*a*c"),

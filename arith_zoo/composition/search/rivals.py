@@ -18,6 +18,8 @@ def neighbours(formula: FormulaTree) -> Iterator[FormulaTree]:
         operation, *arguments = formula
         if operation in ("<", "<="):
             yield ("<=" if operation == "<" else "<", *arguments)
+        if operation == "**" and arguments[1] == 2:
+            yield ("*", arguments[0], arguments[0])
         for place, argument in enumerate(arguments, 1):
             yield from () if operation in ("<", "<=", "==", "!=") else [argument]
             yield from ((*formula[:place], changed, *formula[place + 1 :]) for changed in neighbours(argument))

@@ -62,7 +62,7 @@ def test_a_rule_in_base_3_is_certified_and_speaks_python_integers(cli, refused, 
     [
         ("mul7.active", 2, slice(0, 2), ["1", "0", "1", "1", "*", "1", "0", "1", "0"]),
         # A division is drawn with its quotient on top, and its operands under the rule below that.
-        ("div7.active", 16, slice(2, 3), ["A", "|", "B"]),
+        pytest.param("div7.active", 16, slice(2, 3), ["A", "|", "B"], marks=pytest.mark.slow),
     ],
 )
 def test_a_board_trains_and_is_drawn_in_its_base(recipe, base, lines, operands, tmp_path):

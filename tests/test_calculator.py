@@ -2,9 +2,16 @@ import random
 import sys
 
 import pytest
+from conftest import shared_solver
 
 from arith_zoo import calculate
 from arith_zoo.entries.calculate import exact_solver
+
+
+@pytest.fixture(autouse=True)
+def shared_circuits(monkeypatch):
+    """The tests of the circuits compile the same four."""
+    monkeypatch.setattr("arith_zoo.entries.store.load", lambda name, tasks=None: shared_solver(name))
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_the_papers_circuits_are_exact(operation):
     assert_exact(f"circuit.{operation}", [*small, *mixed, *hard_cases(7, signed=True), (26, 3)])
 
 
-@pytest.mark.parametrize("operation", ORACLES)
+@pytest.mark.parametrize("operation", ["add", "subtract", "multiply", pytest.param("divide", marks=pytest.mark.slow)])
 def test_long_circuits_are_exact_on_mixed_and_distant_lengths(operation):
     rng = random.Random(2)
     lengths = [(1000, 1), (1, 1000), (1000, 999), (700, 30), (30, 700)]

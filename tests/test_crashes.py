@@ -52,6 +52,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(cli, refused, tiny
     assert outcome(tmp_path) == outcome(tiny_run)
 
 
+@pytest.mark.slow
 def test_ctrl_c_says_how_to_resume(cli, tiny_run, tmp_path):
     done = forked_python("-c", VICTIM, FIT, 2, int(signal.SIGINT), *tiny_training(tmp_path), check=False)
     assert done.returncode == 130 and "repeat the command to resume" in done.stderr and "Traceback" not in done.stderr

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from conftest import python, tiny_training
+from processes import forked_python
 
 import arith_zoo
 from arith_zoo.core.digits import to_digits
@@ -129,7 +130,7 @@ def test_jax_solves_and_trains_without_tensorflow(tiny_run, tmp_path):
 
 @pytest.mark.slow
 def test_every_family_trains_on_three_devices(tmp_path):
-    python("-c", ON_THREE_DEVICES + AN_EPOCH_OF_EACH_FAMILY, json.dumps(TINY_EPOCHS), cwd=tmp_path)
+    forked_python("-c", ON_THREE_DEVICES + AN_EPOCH_OF_EACH_FAMILY, json.dumps(TINY_EPOCHS), cwd=tmp_path)
 
 
 @pytest.mark.parametrize(("count", "batch_size", "devices"), [(512, 256, 3), (5, 2, 4), (9, 4, 3), (3, 100, 2)])
@@ -204,7 +205,8 @@ def test_xla_compiles_products_at_the_highest_precision_when_tf32_is_off():
 
 @pytest.mark.slow
 def test_three_devices_train_as_one_does_and_then_a_model_of_another_size(tiny_run, tmp_path):
-    python("-c", ON_THREE_DEVICES + A_WHOLE_RUN + UNEVEN_BATCHES, *tiny_training(tmp_path / "run"), cwd=tmp_path)
+    program = ON_THREE_DEVICES + A_WHOLE_RUN + UNEVEN_BATCHES
+    forked_python("-c", program, *tiny_training(tmp_path / "run"), cwd=tmp_path)
     for one, three in zip(
         *(arith_zoo.load(run).model.get_weights() for run in (tiny_run, tmp_path / "run")), strict=True
     ):

@@ -67,7 +67,7 @@ def test_a_diagram_shows_each_brick_of_its_circuit():
 
 
 def in_its_tier(page):
-    marks = [pytest.mark.slow] if page.name in SLOW_PAGES else []
+    marks = [pytest.mark.slow] if page.name in SLOW_PAGES or page == ROOT / "README.md" else []
     return pytest.param(page, marks=marks, id=str(page.relative_to(ROOT)))
 
 

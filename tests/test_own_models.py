@@ -124,7 +124,7 @@ def test_a_masked_answer_is_no_answer():
     ids=lambda operands: type(operands).__name__,
 )
 def test_what_only_looks_like_integers_is_refused(operands):
-    solver = arith_zoo.load("brick.add")
+    solver = shared_solver("brick.add")
     with pytest.raises(ValueError, match="operands"):
         solver.solve(operands, [3, 4])
     assert solver.solve(np.ma.array([1, 2]), range(3, 5)) == [4, 6]

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import tensorflow as tf
-from conftest import ROOT, python
+from conftest import ROOT
+from processes import forked_python
 
 import arith_zoo
 from arith_zoo.core.splits import in_split
@@ -148,7 +149,7 @@ sys.modules["arith_zoo"] = package = types.ModuleType("arith_zoo")
 package.__path__ = {list(arith_zoo.__path__)}
 import arith_zoo.models.scan.learn.trainer, arith_zoo.models.scan.learn.quick_cell, arith_zoo.models.scan.learn.examples
 print(*sys.modules)"""
-    modules = {module.removeprefix("arith_zoo.") for module in python("-c", program).stdout.split()}
+    modules = {module.removeprefix("arith_zoo.") for module in forked_python("-c", program).stdout.split()}
     assert "models.scan.learn.guessing" in modules
     assert not modules & {"tasks", "core.operations", "models.scan.prove.identities", "models.scan.prove.certificate"}
     assert "models.scan.prove.laws" not in modules

@@ -20,7 +20,11 @@ from arith_zoo.tasks.built_in import BOARD_TASKS
 SETTINGS = [*TINY, "task=sub7", "epochs=1", "last_units=8", "hidden_layers=2"]
 
 
-@pytest.fixture(scope="module", params=["div7.active", "div7.best"], ids=["dense", "attending"])
+@pytest.fixture(
+    scope="module",
+    params=["div7.active", pytest.param("div7.best", marks=pytest.mark.slow)],
+    ids=["dense", "attending"],
+)
 def trained(request, tmp_path_factory):
     tuned = entry(resolve(request.param, SETTINGS))
     trainer, folder = tuned.begin({}), tmp_path_factory.mktemp("tuned")

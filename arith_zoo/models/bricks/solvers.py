@@ -52,7 +52,7 @@ class BrickSolver(Solver):
     def __init__(self, name: str, key: str, model: keras.Model) -> None:
         super().__init__(name, BRICKS[key].domain, model)
         self._key, self._brick = key, BRICKS[key]
-        self._run = compile_function(model, model, float64=True)
+        self._run = compile_function(model, model, float64=True, xla=False)
 
     def certify(self) -> Certificate | None:
         if not self._brick.enumerable:

@@ -57,7 +57,9 @@ def printed_digits(done):
     return [json.loads(f"[{line.strip('()')}]") for line in lines]
 
 
-@pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "scan.divide" else name for name in CLAIMS]
+)
 def test_lean_accepts_each_published_scan_and_gives_its_digits(name, cli, tmp_path):
     assert cli("verify", f"--model={name}", f"--lean={tmp_path / 'proof.lean'}").status == 0
     text = (tmp_path / "proof.lean").read_text(encoding="utf-8")

@@ -33,7 +33,7 @@ def take(name: str, source: store.ModelSource | Solver) -> TakenBrick:
     solver = source if isinstance(source, Solver) else store.load(source)
     if not isinstance(solver, ScanSolver | ComposedSolver):
         raise InputError(f"the brick {name} is {solver.name}, and a brick is a proved scan or a composition")
-    if failure := next((check.failure for check in solver.certify().checks if check.failure), None):
+    if failure := solver.certify().first_failure:
         raise InputError(f"the brick {name} is not proved: {failure}")
     if isinstance(solver, ComposedSolver):
         # Its arithmetic is done by the scans of the composition that takes it, so only its own bricks are needed.

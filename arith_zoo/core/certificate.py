@@ -35,6 +35,10 @@ class Certificate:
     def holds(self) -> bool:
         return bool(self.checks) and not any(check.failure for check in self.checks)
 
+    @property
+    def first_failure(self) -> str | None:
+        return next((check.failure for check in self.checks if check.failure), None)
+
     def __bool__(self) -> bool:
         return self.holds
 

@@ -1,7 +1,7 @@
 """The operations and their oracles: Python's own integers, used to score answers and never to give one."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,13 @@ from arith_zoo.core.errors import InputError
 
 Answer = int | tuple[int, ...] | None
 """An integer, or a tuple of them for an answer in parts. It is None where a network left no readable answer."""
+
+
+def answer_of(parts: Sequence[Any]) -> Answer:
+    """The number, or the tuple of several. It is None if any part could not be read."""
+    if None in parts:
+        return None
+    return tuple(parts) if len(parts) > 1 else parts[0]
 
 
 @dataclass(frozen=True)

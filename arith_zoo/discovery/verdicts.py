@@ -202,5 +202,4 @@ def _failure(scan: Scan, table: Table, claim: Claim, dataset: Dataset) -> str:
     if untaught:
         inputs = f"{len(untaught):,} input{'s' * (len(untaught) > 1)} that no example reached"
         return f"its cell breaks the law on {inputs}, such as {entry_text(scan, table, untaught[0])}"
-    failures = (check.failure for check in certify_table(scan, table, claim, reach).checks if check.failure)
-    return f"its certificate fails: {next(failures)}"
+    return f"its certificate fails: {certify_table(scan, table, claim, reach).first_failure}"

@@ -11,7 +11,7 @@ from arith_zoo.core.certificate import Certificate
 from arith_zoo.core.digits import Array, Tensor, digit_counts, place_values, read_signed_digits, signed_digits
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.lengths import bucket
-from arith_zoo.core.operations import ADD, SUBTRACT, Answer
+from arith_zoo.core.operations import ADD, SUBTRACT, Answer, answer_of
 from arith_zoo.engine.backend.compiled import compile_function, in_batches, on_jax
 from arith_zoo.engine.backend.saved_model import Endpoint, checked
 from arith_zoo.engine.display.progress import progress
@@ -35,13 +35,6 @@ def _whole_numbers(output: Array) -> list[Answer]:
     rows = np.where(whole, output, 0).astype(np.int64).tolist()
     readable = whole.reshape(len(output), -1).all(axis=1).tolist()
     return [(tuple(row) if output.ndim > 1 else row) if ok else None for row, ok in zip(rows, readable, strict=True)]
-
-
-def _as_answer(parts: tuple[Any, ...]) -> Answer:
-    """A number, or a quotient and a remainder. It is None if any part could not be read."""
-    if None in parts:
-        return None
-    return parts if len(parts) > 1 else parts[0]
 
 
 def _no_zero_divisor(domain: Domain, nonzero: Tensor, operands: list[Tensor]) -> list[Tensor]:
@@ -143,7 +136,7 @@ class LongSolver(Solver):
             widths = buckets if on_jax() else digit_counts([max(map(abs, column)) for column in batch]).tolist()
             digits = list(map(signed_digits, batch, widths))
             outputs = in_batches(run, digits, max(1, _PLACES_A_BATCH // max(buckets)), pad=on_jax())
-            return [_as_answer(parts) for parts in zip(*map(read_signed_digits, outputs), strict=True)]
+            return [answer_of(parts) for parts in zip(*map(read_signed_digits, outputs), strict=True)]
 
         return answer_by_length(columns, answer_batch, size=lambda m, n: (bucket(m), bucket(n)))
 

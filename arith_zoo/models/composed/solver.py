@@ -1,6 +1,6 @@
 """A composition as a `Solver`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from arith_zoo.core.certificate import Certificate, Check
 from arith_zoo.core.digits import Tensor, digit_counts, read_signed_digits, signed_digits, to_text
 from arith_zoo.core.domain import Columns, Domain
 from arith_zoo.core.errors import InputError
-from arith_zoo.core.operations import Answer
+from arith_zoo.core.operations import Answer, answer_of
 from arith_zoo.engine.backend.hashing import weights_hash
 from arith_zoo.engine.backend.saved_model import Endpoint, checked
 from arith_zoo.engine.display.progress import progress
@@ -24,13 +24,6 @@ from arith_zoo.models.composed.run.machine import NetworkCall, RegisterMachine, 
 from arith_zoo.models.scan.prove.certificate import certify_table, explore
 from arith_zoo.models.scan.run.compiled import CompiledScan
 from arith_zoo.models.scan.run.networks import TableReader
-
-
-def _as_answer(results: Sequence[int | None]) -> Answer:
-    numbers = tuple(result for result in results if result is not None)
-    if len(numbers) < len(results):
-        return None
-    return numbers if len(numbers) > 1 else numbers[0]
 
 
 class ComposedSolver(Solver):
@@ -75,7 +68,7 @@ class ComposedSolver(Solver):
                 except (InputError, ZeroDivisionError) as error:
                     where = f" (at index {index})" if len(columns[0]) > 1 else ""
                     raise type(error)(f"{error}{where}") from None
-                answers.append(_as_answer(list(map(as_integer, results))))
+                answers.append(answer_of(list(map(as_integer, results))))
                 bar.update(1)
         return answers
 
@@ -111,7 +104,7 @@ class ComposedSolver(Solver):
     def lean(self) -> str:
         from arith_zoo.models.composed.prove.lean import composition_lean
 
-        if failure := next((check.failure for check in self.certify().checks if check.failure), None):
+        if failure := self.certify().first_failure:
             raise InputError(f"{self.name} is not certified, so it has no theorem to write: {failure}")
         tables = {name: table() for name, table in self._tables.items()}
         hashes = {name: weights_hash(scan.cell) for name, scan in self.scans.items()}
@@ -140,4 +133,4 @@ class ComposedSolver(Solver):
         operands = [signed_digits(column, digit_counts(column).max()).astype(np.int32) for column in columns]
         outputs = saved_model.solve(*operands)
         parts = [read_signed_digits(outputs[name].numpy()) for name in self.domain.operation.parts]
-        return list(map(_as_answer, zip(*parts, strict=True)))
+        return list(map(answer_of, zip(*parts, strict=True)))

@@ -121,7 +121,7 @@ class ScanSolver(Solver):
     def lean(self) -> str:
         certificate = self.certify()
         if self.claim is None or not certificate.holds:
-            failure = next(check.failure for check in certificate.checks if check.failure)
+            failure = certificate.first_failure
             raise InputError(f"{self.name} is not certified, so it has no theorem to write: {failure}")
         from arith_zoo.models.scan.prove.lean import lean_file
 
